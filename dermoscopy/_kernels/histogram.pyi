@@ -1,0 +1,15 @@
+import numpy as np
+from numpy.typing import NDArray
+
+TABLE_SIZE: int
+FLAGS_SIZE: int
+
+def count_colors(
+    image: NDArray[np.uint8],
+    region: NDArray[np.uint64],
+    skin: tuple[int, int, int],
+    table: NDArray[np.int32],
+    flags: NDArray[np.uint8],
+    columns: NDArray[np.int32],
+    counts: NDArray[np.int32],
+) -> int: ...

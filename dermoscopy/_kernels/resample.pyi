@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def resize(
+    source: NDArray[np.uint8], out: NDArray[np.uint8], line: NDArray[np.float32]
+) -> None: ...
+def outline(
+    source: NDArray[np.float32], out: NDArray[np.uint8], lines: NDArray[np.float32]
+) -> None: ...

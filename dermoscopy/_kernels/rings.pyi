@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def boundary(
+    packed: NDArray[np.uint8],
+    percent: float,
+    region: NDArray[np.uint64],
+    scratch: NDArray[np.uint64],
+) -> int: ...
