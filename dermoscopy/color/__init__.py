@@ -1,0 +1,1 @@
+"""The paper's relative colour: skin, regions, histograms, mappers and basis functions."""

@@ -1,0 +1,35 @@
+"""The basis functions, and their correlation with a luminance histogram."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dermoscopy._types import Floats
+from dermoscopy.color.binning import LEVELS
+
+
+def basis_functions() -> Floats:
+    """The six weighted density distribution functions, as rows of 128 points.
+
+    They are reconstructed from Piper and Granum's features of that name; see docs/method.md.
+    """
+    x = (np.arange(LEVELS) + 0.5) / LEVELS
+    t1, t2, t3, t4, t6 = (1 - 2 * np.abs(n * x % 2 - 1) for n in (1, 2, 3, 4, 6))
+    return np.array([t1, t2, t3, t4, np.where(x < 0.5, t4, -t4), t6])
+
+
+def checked_basis(basis: ArrayLike | None) -> Floats:
+    if basis is None:
+        return basis_functions()
+    functions = np.array(basis, dtype=float)
+    if functions.shape[1:] != (LEVELS,) or not 1 <= len(functions) <= LEVELS:
+        raise ValueError(f"basis must have 1 to {LEVELS} rows of {LEVELS} points")
+    if not np.isfinite(functions).all():
+        raise ValueError("basis must be finite")
+    return functions
+
+
+def correlate(histograms: Floats, basis: Floats) -> Floats:
+    """Correlate each histogram, and then its absolute steps, with each function."""
+    steps = np.abs(np.diff(histograms, prepend=0))
+    # Unlike a matrix product, einsum gives a row the same bits in any batch.
+    return np.hstack([np.einsum("ni,ki->nk", rows, basis) for rows in (histograms, steps)])

@@ -1,0 +1,90 @@
+"""The colour of the skin around a lesion."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dermoscopy._kernels.skin import mean_skin
+from dermoscopy._types import Color, Mask, Pixels, Source
+from dermoscopy.reading.images import read_image
+from dermoscopy.reading.masks import read_mask
+
+#: Which samples are skin. csrc/skin.pyx explains the fields.
+RULE = {
+    "black": 16, "white": 250, "tint": 145, "dim": 96, "darker": 82, "brighter": 125,
+    "hue": 45, "near": 1, "ring": 4, "fewest": 100, "spare": 1,
+}  # fmt: skip
+GRID_SAMPLES = 4000
+LEAST_SKIN = 0.002
+
+
+@dataclass(frozen=True)
+class Skin:
+    """A skin colour, and which samples of a grid over the image gave it."""
+
+    color: Color
+    used: Mask
+
+
+def skin_color(image: Source, mask: Source, *, ring_area: int = 4) -> NDArray[np.int64]:
+    """Return the mean red, green and blue of the skin around a lesion.
+
+    Rings grow outward until they hold `ring_area` times the lesion's area in usable skin.
+    Frames, corners, glare, hair, ink and stickers are not usable.
+
+    Examples
+    --------
+    >>> image = np.full((60, 80, 3), (200, 160, 140), np.uint8)
+    >>> mask = np.zeros((60, 80), bool)
+    >>> mask[20:40, 30:50] = True
+    >>> image[mask] = (90, 60, 40)
+    >>> skin_color(image, mask).tolist()
+    [200, 160, 140]
+    """
+    if not 1 <= ring_area <= 1000:
+        raise ValueError(f"ring_area must lie in 1..1000, not {ring_area!r}")
+    pixels, orientation = read_image(image)
+    found = find_skin(pixels, read_mask(mask, pixels, orientation), ring_area)
+    return np.array(found.color, dtype=np.int64)
+
+
+@functools.lru_cache(maxsize=16)
+def _beyond_disc(height: int, width: int) -> NDArray[np.int32]:
+    """How far each sample lies outside the disc that a round lens would show."""
+    y, x = np.ogrid[:height, :width]
+    radius = np.hypot(y - (height - 1) / 2, x - (width - 1) / 2)
+    return np.ceil(radius - 0.45 * min(height, width)).clip(0).astype(np.int32)
+
+
+def find_skin(image: Pixels, mask: Mask, ring_area: int = 4) -> Skin:
+    """Measure the skin around a non-empty mask of the image's size."""
+    step = math.isqrt(mask.size // GRID_SAMPLES) + 1
+    grid = tuple(slice((length - 1) % step // 2, None, step) for length in mask.shape)
+    lesion = mask[grid].copy()
+    height, width = lesion.shape
+    if not lesion.any():  # the lesion fell between the samples
+        y, x = divmod(int(mask.argmax()), mask.shape[1])
+        lesion[min(y // step, height - 1), min(x // step, width - 1)] = True
+    used = np.zeros((height, width), np.uint8)
+    red, green, blue, count, usable, lesion_light = mean_skin(
+        image[grid],
+        lesion.view(np.uint8),
+        _beyond_disc(height, width),
+        RULE | {"ring": ring_area},
+        np.empty((height + 2, width + 2), np.int32),
+        np.empty((4, used.size), np.int32),
+        np.empty(height + width, np.int32),
+        used,
+    )
+    # What is far darker than the lesion itself is the edge of a frame.
+    if usable < LEAST_SKIN * used.size or red + green + blue < 0.4 * lesion_light * count:
+        raise ValueError(
+            "there is no skin around the lesion to take as the reference colour; "
+            "use a wider view or a tighter mask, or give Lesion(skin=...)"
+        )
+    half = count // 2
+    color = (red + half) // count, (green + half) // count, (blue + half) // count
+    return Skin(color, used.view(bool))

@@ -1,0 +1,1 @@
+"""Named, visible features: asymmetry, border, colour and structure."""

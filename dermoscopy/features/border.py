@@ -1,0 +1,66 @@
+"""The border: its outline, and how abruptly the pigment ends."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dermoscopy.features.family import SCALES, Category
+from dermoscopy.features.survey import Survey
+
+BORDER = Category("border")
+
+
+@BORDER.family(
+    "roundness",
+    formula="greatest depth inside the lesion / lesion radius",
+    meaning="How round and unindented the outline is",
+)
+def _roundness(s: Survey) -> ArrayLike:
+    return s.depth / math.sqrt(s.area / math.pi)
+
+
+@BORDER.family(
+    "border_abruptness_{0}",
+    SCALES,
+    formula="log(mean slope of {0} darkness in the rim / contrast)",
+    meaning="How abruptly the pigment changes at the border ({0} scale)",
+)
+def _abruptness(s: Survey) -> ArrayLike:
+    return np.log(s.rim_slope[:, 0] / s.contrast + 1e-3)
+
+
+def _by_sector(s: Survey) -> np.ndarray:
+    return np.asarray(s.slopes[:8, :, 0] / np.maximum(s.slopes[:8, :, 3], 1))
+
+
+@BORDER.family(
+    "sharpest_border_{0}",
+    SCALES,
+    formula="log(greatest mean slope of {0} darkness among 8 sectors of the rim / contrast)",
+    meaning="Abruptness of the sharpest eighth of the border ({0} scale)",
+)
+def _sharpest(s: Survey) -> ArrayLike:
+    return np.log(_by_sector(s).max(axis=0) / s.contrast + 1e-3)
+
+
+@BORDER.family(
+    "border_unevenness_{0}",
+    SCALES,
+    formula="sd / mean, over 8 sectors of the rim, of the mean slope of {0} darkness",
+    meaning="How much the border's abruptness differs around the lesion ({0} scale)",
+)
+def _unevenness(s: Survey) -> ArrayLike:
+    sectors = _by_sector(s)
+    mean = sectors.sum(axis=0) / 8
+    return np.sqrt(((sectors - mean) ** 2).sum(axis=0) / 8) / (mean + 1e-4)
+
+
+@BORDER.family(
+    "border_streaks_{0}",
+    SCALES,
+    formula="1 - mean |outward slope| / mean slope, of {0} darkness in the rim",
+    meaning="Streaks and notches that cross the border ({0} scale)",
+)
+def _streaks(s: Survey) -> ArrayLike:
+    return 1 - s.rim_slope[:, 2] / (s.rim_slope[:, 0] + 1e-4)

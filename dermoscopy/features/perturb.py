@@ -1,0 +1,60 @@
+"""The same lesion as another camera, or another hand drawing the border, might have had it."""
+
+import contextlib
+import io
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image, ImageEnhance
+
+from dermoscopy._types import Mask
+from dermoscopy.color.histograms import View
+from dermoscopy.color.skin import find_skin
+from dermoscopy.segmentation.network import Sight
+from dermoscopy.segmentation.outline import outline
+
+
+def perturbed(view: View, sight: Sight, rng: Generator) -> View:
+    """Redraw the border, reframe, recolour and resharpen. Falls back on the view itself."""
+    mask = view.mask
+    with contextlib.suppress(ValueError):
+        mask = outline(sight._replace(logits=sight.logits + rng.uniform(-2.5, 2.5)), mask.shape)
+    picture, mask = _reframe(Image.fromarray(view.image), mask, rng)
+    picture = _resharpen(_recolor(picture, rng), rng)
+    image = np.asarray(picture)
+    with contextlib.suppress(ValueError):
+        if mask.any():
+            return View(image, mask, find_skin(image, mask).color)
+    return view
+
+
+def _reframe(picture: Image.Image, mask: Mask, rng: Generator) -> tuple[Image.Image, Mask]:
+    """Move closer to a small lesion, or away from a large one."""
+    drawn = Image.fromarray(mask * np.uint8(255))
+    bounds = np.array(drawn.getbbox()).reshape(2, 2)
+    size = np.array(picture.size)
+    zoom = max(((bounds[1] - bounds[0]) / size).max() / rng.uniform(0.6, 0.9), 0.55)
+    if zoom < 0.9:
+        corner = np.clip(bounds.mean(axis=0) - zoom * size / 2, 0, (1 - zoom) * size)
+        box = (*corner, *np.minimum(corner + zoom * size, size))
+        target = picture.size
+    else:
+        box = (0, 0, *size)
+        width, height = np.ceil(size * rng.uniform(0.7, 0.9)).astype(int).tolist()
+        target = width, height
+    picture = picture.resize(target, Image.Resampling.BICUBIC, box)
+    return picture, np.asarray(drawn.resize(target, Image.Resampling.BILINEAR, box)) > 127
+
+
+def _recolor(picture: Image.Image, rng: Generator) -> Image.Image:
+    picture = ImageEnhance.Color(picture).enhance(rng.lognormal(0, 0.1))
+    gamma = rng.lognormal(0, 0.1) * rng.lognormal(0, 0.025, (3, 1))
+    curves = 255 * np.linspace(0, 1, 256) ** gamma * rng.lognormal(-0.05, 0.05, (3, 1))
+    return picture.point(curves.clip(0, 255).round().astype(int).ravel().tolist())
+
+
+def _resharpen(picture: Image.Image, rng: Generator) -> Image.Image:
+    file = io.BytesIO()
+    picture = ImageEnhance.Sharpness(picture).enhance(rng.uniform(0.2, 2.4))
+    picture.save(file, "JPEG", quality=int(rng.integers(70, 96)))
+    return Image.open(file)

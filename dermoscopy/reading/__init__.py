@@ -1,0 +1,1 @@
+"""Images, masks, tables and data set layouts, as users have them."""

@@ -1,0 +1,176 @@
+"""CSV, TSV and xlsx tables as people save them."""
+
+import csv
+import io
+import itertools
+import re
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dermoscopy.reading.files import naming
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm")
+MAX_BYTES = 500_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1000
+_HEADER_WITHIN = 100
+_BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
+_ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
+#: The names given to the two columns of an ISIC 2016 label file, which has no header.
+HEADERLESS = ["isic_id", "isic_2016_label"]
+
+Row = dict[str, str]
+
+
+class Table(NamedTuple):
+    """Rows of trimmed text, under column names in the form of `column_name`."""
+
+    path: Path
+    columns: list[str]
+    rows: list[Row]
+
+
+class NoHeaderError(ValueError):
+    """No row looks like the header of a table of images."""
+
+
+def fold(text: str) -> str:
+    """Text without differences of letter case, padding or Unicode composition."""
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in _BLANKS
+
+
+def plain_value(cell: str) -> str:
+    """A cell for comparing: "Train" as "train", and "1.0" or "1,0" as "1"."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", fold(cell))
+
+
+def column_name(cell: str) -> str:
+    """Read "Lesion ID" and "lesionId" as "lesion_id"; old ISIC exports' prefixes are dropped."""
+    name = re.sub(r"[\W_]+", "_", fold(cell)).strip("_")
+    name = re.sub(r"^(image|lesion|patient|isic|file|mask)(id|name|path|file)$", r"\1_\2", name)
+    return re.sub(r"^meta_(clinical|acquisition)_", "", name)
+
+
+def read_table(path: Path, keys: Collection[str]) -> Table:
+    """Read a table whose header holds at least one of the column names in `keys`."""
+    with naming(path.name):
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError("a table may have at most 500 MB")
+        excel = path.suffix.lower() in (".xlsx", ".xlsm")
+        try:
+            readings = _sheets(path) if excel else _splittings(path)
+            return Table(path, *_best_reading(readings, keys))
+        except csv.Error as error:
+            raise ValueError(f"not a readable table ({error})") from error
+
+
+def _splittings(path: Path) -> list[Iterator[list[str]]]:
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    decoded = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10).best()
+    if decoded is None:
+        raise ValueError("not text in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
+    lines = io.StringIO(str(decoded), newline=None).readlines()
+    return [_split(lines, delimiter) for delimiter in ",;\t|"]
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    # A quote that is never closed swallows all that follows, the added last line too.
+    end = "\0end"
+    for cells in csv.reader([*lines, "\n", end], delimiter=delimiter, skipinitialspace=True):
+        if cells and cells[-1].endswith(end):
+            if cells != [end]:
+                yield [end] * (MAX_COLUMNS + 1)
+        else:
+            yield cells
+
+
+def _sheets(path: Path) -> list[Iterator[list[str]]]:
+    import openpyxl
+
+    def rows(sheet: Any) -> Iterator[list[str]]:
+        try:
+            sheet.reset_dimensions()
+            for row in sheet.iter_rows():
+                yield [_cell_text(cell) for cell in row[:MAX_COLUMNS]]
+        except Exception as error:  # openpyxl has no base class for damaged files
+            raise ValueError(f"not a readable xlsx file ({error})") from error
+
+    content = io.BytesIO(path.read_bytes())
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > 2 * MAX_BYTES:
+            raise ValueError("it unpacks to over 1 GB")
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+    except Exception as error:
+        raise ValueError(f"not a readable xlsx file ({error})") from error
+    return [rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
+        zeros = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(zeros[0]) if zeros else 0)
+    return "" if value is None else str(value)
+
+
+def _best_reading(
+    readings: list[Iterator[list[str]]], keys: Collection[str]
+) -> tuple[list[str], list[Row]]:
+    """Take the sheet or separator, and the row, that give the widest header with a known key."""
+    heads = [list(itertools.islice(reading, _HEADER_WITHIN)) for reading in readings]
+    headers = [
+        (sum(map(bool, names)), -which, -index, names)
+        for which, head in enumerate(heads)
+        for index, names in enumerate(map(_names, head))
+        if any(name in keys for name in names)
+    ]
+    if headers:
+        _, which, index, names = max(headers)
+        body = itertools.chain(heads[-which][1 - index :], readings[-which])
+        # A repeated name is marked, so that whoever needs that column can refuse it.
+        names = [f"{n}#{i}" if n and n in names[:i] else n for i, n in enumerate(names)]
+        return [name for name in names if name], _rows(names, body, 2 - index)
+    for head, reading in zip(heads, readings, strict=True):
+        for index, cells in enumerate(head):
+            filled = [cell.strip() for cell in cells if cell.strip()]
+            if len(filled) == 2 and _ISIC_ID.fullmatch(filled[0]):
+                body = itertools.chain(head[index:], reading)
+                return HEADERLESS, _rows(HEADERLESS, body, index + 1)
+    raise NoHeaderError(f"no column names the images; call it one of {', '.join(list(keys)[:3])}")
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [column_name(cell[:200]) for cell in cells[:MAX_COLUMNS]]
+
+
+def _rows(names: list[str], body: Iterable[list[str]], first_line: int) -> list[Row]:
+    width = sum(map(bool, names))
+    rows, shared = [], dict[str, str]()
+    for line, cells in enumerate(body, first_line):
+        if line > MAX_ROWS:
+            raise ValueError(f"a table may have at most {MAX_ROWS:,} rows")
+        if len(cells) > MAX_COLUMNS:
+            raise ValueError(f"row {line} opens a quote that is never closed, or is far too long")
+        cells = [cell.strip() for cell in cells]
+        if any(cells[len(names) :]):
+            raise ValueError(f"row {line} has more cells than the header; quote its separators")
+        row = {
+            name: shared.setdefault(cell, cell)
+            for name, cell in zip(names, cells, strict=False)
+            if name and cell
+        }
+        repeats_header = len(row) == width and all(
+            fold(cell)[:2] == name[:2] and column_name(cell) == name for name, cell in row.items()
+        )
+        if row and not repeats_header:
+            rows.append(row)
+    return rows

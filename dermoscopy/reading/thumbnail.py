@@ -1,0 +1,33 @@
+"""The small copy of an image that the segmenter and the named features work on."""
+
+import math
+
+import numpy as np
+
+from dermoscopy._kernels import resample
+from dermoscopy._types import Mask, Pixels
+
+#: 200 x 150 for a 4:3 image; others keep their own aspect ratio.
+WORKING_AREA = 30_000
+
+
+def resize(image: Pixels, shape: tuple[int, int]) -> Pixels:
+    """Average a picture of one or three channels down to `shape`, height first."""
+    out = np.empty((*shape, image.shape[2]), np.uint8)
+    resample.resize(np.ascontiguousarray(image), out, np.empty(image[0].size, np.float32))
+    return out
+
+
+def thumbnail(image: Pixels) -> Pixels:
+    """The image at the working size."""
+    height, width = image.shape[:2]
+    scale = math.sqrt(WORKING_AREA / (height * width))
+    rows, columns = (min(max(round(n * scale), 1), WORKING_AREA) for n in (height, width))
+    return image if (rows, columns) == (height, width) else resize(image, (rows, columns))
+
+
+def shrink_mask(mask: Mask, shape: tuple[int, int]) -> Mask:
+    """The pixels of a picture of this `shape` that the mask covers at least by half."""
+    if mask.shape == shape:
+        return mask
+    return resize(mask[..., None] * np.uint8(255), shape)[..., 0] > 127
