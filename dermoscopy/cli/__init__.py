@@ -1,0 +1,55 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import warnings
+from typing import Any
+
+import click
+
+from dermoscopy._about import NOTICE, VERSION
+from dermoscopy.cli import demo, images, inspection, learning
+from dermoscopy.cli.common import printable
+
+
+class _Commands(click.Group):
+    """Turns bad input into one line and exit code 2."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # The package has its own size limit and its own messages for damaged files.
+        warnings.filterwarnings("ignore", module=r"PIL|pydicom|openpyxl|joblib")
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except ValueError as error:
+            message = str(error)
+        except KeyboardInterrupt:
+            message = "interrupted; predict, features and segment go on from here if run again"
+        click.echo(f"Error: {printable(message)}", err=True)
+        ctx.exit(2)
+
+
+@click.group(cls=_Commands, epilog=NOTICE, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="dermoscopy")
+def main() -> None:
+    """Tell melanoma from other skin lesions in dermoscopy images, and show why.
+
+    DATA is a manifest or label table, a folder, or one or more image files. The exit code is
+    0 when all went well, 1 when the output was written but some images failed, and 2 when
+    there is no output.
+    """
+
+
+for command in (
+    demo.demo,
+    inspection.check,
+    inspection.report,
+    images.segment,
+    images.features,
+    images.predict,
+    learning.train,
+    learning.evaluate,
+    learning.reproduce,
+):
+    main.add_command(command)

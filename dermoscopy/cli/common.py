@@ -1,0 +1,133 @@
+"""Options and printing that the commands share."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+PATH = click.Path(path_type=Path)
+_ROLES = ("image", "id", "mask", "diagnosis", "lesion", "patient")
+_OPEN_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+_SHOWN = 20
+
+
+def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda f, add: add(f), decorators[::-1], command)
+
+
+def output_option(help: str, *, required: bool = True) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", type=PATH, required=required, help=help)
+
+
+model_option = click.option("--model", type=PATH, help="A model file from `train`.")
+method_option = click.option(
+    "--method",
+    type=click.Choice(["default", "paper"]),
+    help="The model of named features (default), or the paper's.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Makes the run repeatable."
+)
+threshold_options = options(
+    click.option(
+        "--sensitivity",
+        type=click.FloatRange(0, 1, min_open=True),
+        help="Set the threshold to catch this share of the training melanomas. [default: 0.9]",
+    ),
+    click.option("--threshold", type=click.FloatRange(0, 1), help="Use this probability instead."),
+    click.option("--prevalence", type=_OPEN_SHARE, help="The share of melanomas in your setting."),
+)
+automatic_option = click.option(
+    "--automatic-masks", is_flag=True, help="Ignore DATA's masks and find every lesion."
+)
+
+
+def with_data(command: Command) -> Command:
+    """Add DATA and its options. The command gets `data`, and runs with its workers set up."""
+
+    @functools.wraps(command)
+    def run(paths: Sequence[Path], where: Sequence[str], jobs: int | None, **given: Any) -> None:
+        if not paths and command.__name__ != "report":
+            raise click.UsageError("Missing argument 'DATA'.")
+        from dermoscopy.batch.workers import workers
+        from dermoscopy.datasets import load_dataset
+
+        selection: dict[str, list[str]] = {}
+        for condition in where:
+            name, equals, value = condition.partition("=")
+            if not equals:
+                raise click.BadParameter(f"{condition!r} is not COLUMN=VALUE", param_hint="--where")
+            selection.setdefault(name, []).append(value)
+        columns = {role: name for role in _ROLES if (name := given.pop(f"{role}_column"))}
+        labels = {side: given.pop(side) for side in ("positive", "negative")}
+        masks, scheduler, data = (
+            not given.pop("automatic_masks", False),
+            given.pop("scheduler"),
+            None,
+        )
+        if paths:
+            data = load_dataset(paths, where=selection, columns=columns, masks=masks, **labels)
+            for note in data.notes:
+                say(f"Note: {note}")
+        with workers(len(data or ()), scheduler):
+            command(data=data, jobs=jobs or -1, **given)
+
+    return options(
+        click.argument("paths", metavar="DATA...", nargs=-1, type=PATH),
+        click.option(
+            "--where",
+            multiple=True,
+            metavar="COLUMN=VALUE",
+            help="Keep only these rows. Repeat it for more values or columns.",
+        ),
+        click.option(
+            "--positive",
+            multiple=True,
+            metavar="DIAGNOSIS",
+            help="Also count this as melanoma, such as 'malignant' or '1'.",
+        ),
+        click.option(
+            "--negative",
+            multiple=True,
+            metavar="DIAGNOSIS",
+            help="Compare melanoma only with this, such as 'nevus'.",
+        ),
+        *(
+            click.option(f"--{role}-column", metavar="NAME", help=f"The table's {role} column.")
+            for role in _ROLES
+        ),
+        click.option("-j", "--jobs", type=click.IntRange(1), help="Cores to use. [default: all]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    )(run)
+
+
+def printable(text: object) -> str:
+    """Keep users' text from steering the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in str(text))
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def print_table(rows: Iterable[Sequence[object]]) -> None:
+    cells = [["" if cell is None else printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def finish(failures: Mapping[str, str], by_class: Mapping[str, int] | None = None) -> None:
+    """Name the images that have no result, and exit with 1 if there are any."""
+    if not failures:
+        return
+    counts = ", ".join(f"{count} {name}" for name, count in (by_class or {}).items())
+    say(f"Left out {len(failures)} images ({counts}):" if counts else f"{len(failures)} failed:")
+    for name, reason in list(failures.items())[:_SHOWN]:
+        say(f"  {name}: {reason}")
+    if len(failures) > _SHOWN:
+        say(f"  and {len(failures) - _SHOWN} more; `dermoscopy check` lists every problem")
+    raise click.exceptions.Exit(1)

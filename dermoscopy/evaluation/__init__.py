@@ -1,0 +1,1 @@
+"""Honest figures: grouped cross-validation, outside tests, and the paper's protocol."""

@@ -1,0 +1,81 @@
+"""An additive logistic model: each feature adds a line with one bend."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from dermoscopy._types import Array, Floats, Mask
+
+_LIMIT = 3.5  # standard deviations, beyond which a feature adds no more
+_BEND = 0.6  # under 1, so that bends cost more than slopes
+
+
+class Additive(NamedTuple):
+    """log-odds = baseline + sum of (slope z + bend |z| - offset), for standardised features z."""
+
+    mean: Floats
+    scale: Floats
+    slope: Floats
+    bend: Floats
+    offset: Floats  # makes each feature's contribution average zero in training
+    baseline: float
+
+    def contributions(self, features: Floats) -> Floats:
+        z = _standardise(features, self.mean, self.scale)
+        return self.slope * z + self.bend * np.abs(z) - self.offset
+
+    def log_odds(self, features: Floats) -> Floats:
+        return np.asarray(self.baseline + self.contributions(features).sum(axis=1))
+
+    def recalibrated(self, gain: float, shift: float) -> "Additive":
+        slope, bend, offset = gain * self.slope, gain * self.bend, gain * self.offset
+        return Additive(self.mean, self.scale, slope, bend, offset, gain * self.baseline + shift)
+
+
+def _standardise(features: Array, mean: Floats, scale: Floats) -> Floats:
+    return np.clip((features - mean) / scale, -_LIMIT, _LIMIT)
+
+
+def fit_additive(
+    features: Floats, copies: Array, melanoma: Mask, regularization: float, invariance: float
+) -> Additive:
+    """Minimise the log loss, a ridge, and how far perturbed `copies` move each lesion's score."""
+    from scipy.linalg import cholesky, solve_triangular
+    from sklearn.linear_model import LogisticRegression
+
+    mean, spread = features.mean(axis=0), features.std(axis=0)
+    scale = np.where(spread > 1e-9, spread, 1)
+
+    def terms(values: Array) -> Floats:
+        z = _standardise(values, mean, scale)
+        return np.hstack([z, _BEND * np.abs(z)])
+
+    design = terms(features)
+    penalty = regularization * np.eye(design.shape[1])
+    for copy in copies.transpose(1, 0, 2):
+        moved = terms(copy) - design
+        penalty += invariance / copies.shape[1] * (moved.T @ moved)
+    # In these coordinates the whole penalty is scikit-learn's plain ridge.
+    root, centre = cholesky(penalty), design.mean(axis=0)
+    whitened = solve_triangular(root, (design - centre).T, trans="T").T
+    fitted = LogisticRegression(solver="newton-cholesky", tol=1e-6).fit(whitened, melanoma)
+    weights = solve_triangular(root, fitted.coef_[0])
+    (slope, bend), offset = weights.reshape(2, -1), (weights * centre).reshape(2, -1).sum(axis=0)
+    return Additive(mean, scale, slope, _BEND * bend, offset, float(fitted.intercept_[0]))
+
+
+def platt(log_odds: Floats, melanoma: Mask) -> tuple[float, float]:
+    """The gain and shift that calibrate out-of-fold log-odds. The gain stays positive."""
+    from scipy.optimize import minimize
+
+    positives, negatives = melanoma.sum(), (~melanoma).sum()
+    target = np.where(melanoma, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        z = line[0] * log_odds + line[1]
+        error = expit(z) - target
+        return (np.logaddexp(0, z) - target * z).sum(), np.array([error @ log_odds, error.sum()])
+
+    gain, shift = minimize(loss, [1, 0], jac=True, bounds=[(0.05, 20), (None, None)]).x
+    return float(gain), float(shift)

@@ -1,0 +1,37 @@
+"""Matplotlib pictures. Each function draws on `ax`, or on a new figure, and returns the axes."""
+
+from dermoscopy.plots.evaluation import (
+    plot_calibration,
+    plot_confusion,
+    plot_precision_recall,
+    plot_reproduction,
+    plot_roc,
+)
+from dermoscopy.plots.lesion import (
+    plot_border,
+    plot_contributions,
+    plot_luminance,
+    plot_melanoma_colors,
+    plot_membership,
+    plot_regions,
+    plot_score,
+)
+from dermoscopy.plots.model import plot_basis_functions, plot_color_map, plot_feature_effects
+
+__all__ = [
+    "plot_basis_functions",
+    "plot_border",
+    "plot_calibration",
+    "plot_color_map",
+    "plot_confusion",
+    "plot_contributions",
+    "plot_feature_effects",
+    "plot_luminance",
+    "plot_melanoma_colors",
+    "plot_membership",
+    "plot_precision_recall",
+    "plot_regions",
+    "plot_reproduction",
+    "plot_roc",
+    "plot_score",
+]

@@ -1,0 +1,65 @@
+"""Pictures of what a model has learned."""
+
+import textwrap
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from dermoscopy.color.basis import checked_basis
+from dermoscopy.color.binning import LEVELS
+from dermoscopy.color.maps import BENIGN_BIN, MELANOMA_BIN
+from dermoscopy.models.base import LesionClassifier
+from dermoscopy.plots.axes import prepare
+from dermoscopy.plots.lesion import NO_MAPS
+from dermoscopy.reports.pictures import MELANOMA_COLOR, OTHER_COLOR
+
+
+def plot_color_map(model: LesionClassifier, *, ax: Axes | None = None) -> Axes:
+    """The labels in relative colour space, seen along the green axis.
+
+    Only colours that training lesions other than melanoma, or their neighbours, show are drawn.
+    """
+    check_is_fitted(model)
+    if model.maps_ is None:
+        raise ValueError(NO_MAPS)
+    labels = np.where(model.maps_.membership > 0, model.maps_.labels, 0).reshape((LEVELS,) * 3)
+    melanoma, other = ((labels == label).sum(axis=1) for label in (MELANOMA_BIN, BENIGN_BIN))
+    share = np.ma.divide(melanoma, melanoma + other)
+    ax = prepare(ax, xlabel="Red minus the skin's red", ylabel="Blue minus the skin's blue")
+    ramp = LinearSegmentedColormap.from_list("labels", [OTHER_COLOR, "#F4F4F4", MELANOMA_COLOR])
+    extent = (-255, 256, -255, 256)
+    image = ax.imshow(share.T, cmap=ramp, origin="lower", extent=extent, vmin=0, vmax=1)
+    ax.plot(0, 0, "+", color="black")
+    ax.figure.colorbar(image, ax=ax, shrink=0.7, label="Share labelled melanoma")
+    return ax
+
+
+def plot_basis_functions(basis: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
+    """The basis functions, one above the other."""
+    functions = checked_basis(basis)
+    ax = prepare(ax, xlabel="Luminance relative to the skin")
+    levels = -2.6 * (np.abs(functions).max() or 1) * np.arange(len(functions))
+    for function, level in zip(functions, levels, strict=True):
+        ax.fill_between(np.arange(-63, 65), level, level + function, color=OTHER_COLOR, linewidth=0)
+    ax.set_yticks(levels, [f"W{k + 1}" for k in range(len(functions))])
+    return ax
+
+
+def plot_feature_effects(model: LesionClassifier, *, top: int = 20, ax: Axes | None = None) -> Axes:
+    """What the most influential features contribute at a low, a typical and a high value."""
+    effects, features = model.feature_effects(), model.definitions()
+    order = np.argsort(np.ptp(effects, axis=1))[-top:]
+    ax = prepare(ax, xlabel="Contribution toward melanoma")
+    places, shown = np.arange(len(order)), effects[order]
+    ax.hlines(places, shown.min(axis=1), shown.max(axis=1), color="lightgrey")
+    styles = (("v", OTHER_COLOR, "Low"), ("o", "grey", "Typical"), ("^", MELANOMA_COLOR, "High"))
+    for values, (marker, color, level) in zip(shown.T, styles, strict=True):
+        ax.plot(values, places, marker, color=color, label=level)
+    labels = [textwrap.shorten(features[i].meaning, 72) for i in order]
+    ax.set_yticks(places, labels, fontsize="small")
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+    return ax

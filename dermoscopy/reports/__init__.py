@@ -1,0 +1,1 @@
+"""Explanations, pictures and self-contained HTML pages."""

@@ -1,0 +1,48 @@
+"""Rebuild the bundled classifier from the ISIC 2017 training and validation sets.
+
+Usage: python -m training.classifier isic2017.csv dermoscopy/models/isic2017.model
+
+Where the manifest gives `original_width` and `original_height`, that shape is restored.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import dermoscopy as ds
+
+
+def unstretched(data: ds.Dataset) -> ds.Dataset:
+    """The lesions with their original aspect ratios, at the pixel count that they have."""
+    if "original_width" not in data.metadata:
+        return data
+    ratios = data.column("original_width").astype(float) / data.column("original_height").astype(
+        float
+    )
+    lesions = []
+    for lesion, ratio in zip(data.lesions, ratios, strict=True):
+        image, mask = lesion.read()
+        height = (mask.size / ratio) ** 0.5
+        size = round(height * ratio), round(height)
+        picture = Image.fromarray(image).resize(size, Image.Resampling.LANCZOS)
+        outline = Image.fromarray(mask * np.uint8(255)).resize(size, Image.Resampling.BILINEAR)
+        lesions.append(ds.Lesion(picture, outline, id=lesion.id, group=lesion.group))
+    return replace(data, lesions=lesions)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("output", type=Path)
+    args = parser.parse_args()
+    data = unstretched(ds.load_dataset(args.manifest)).usable()
+    model = ds.MelanomaClassifier(random_state=0, n_jobs=-1).fit(data.lesions, data.target)
+    ds.save_model(model, args.output)
+    print(f"{data}; left out: {data.excluded}; threshold {model.threshold_:.4f}")
+
+
+if __name__ == "__main__":
+    main()
