@@ -1,5 +1,6 @@
 """Colour maps over the 128**3 bins: sums over sparse histograms, labels, and their growth."""
 
+from libc.math cimport fabs
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
@@ -43,12 +44,13 @@ def check_rows(const int64_t[::1] starts, const int32_t[::1] columns):
 def count_populated(
     const int64_t[::1] starts, const int32_t[::1] columns, const count_t[::1] counts,
     const uint8_t[::1] melanoma, double share, int32_t[:, ::1] votes, int32_t[::1] seen,
+    int32_t[::1] populated,
 ):
     """Count in `votes[bin, class]` the rows that populate each bin.
 
-    Lists those bins in `seen`, and returns how many there are.
+    Lists those bins in `seen`, and returns how many there are. `populated` is row scratch.
     """
-    cdef Py_ssize_t row, i, n = 0
+    cdef Py_ssize_t row, i, n_populated, n = 0
     cdef double total, least
     cdef int32_t column
     cdef int side
@@ -56,14 +58,16 @@ def count_populated(
         for row in range(melanoma.shape[0]):
             side = melanoma[row] != 0
             total = row_total(&counts[0] + starts[row], starts[row + 1] - starts[row])
-            least = share * total
+            least, n_populated = share * total, 0
             for i in range(starts[row], starts[row + 1]):
-                if counts[i] >= least and counts[i] > 0:
-                    column = columns[i]
-                    if not (votes[column, 0] | votes[column, 1]):
-                        seen[n] = column
-                        n += 1
-                    votes[column, side] += 1
+                populated[n_populated] = columns[i]
+                n_populated += (counts[i] >= least) & (counts[i] > 0)
+            for i in range(n_populated):
+                column = populated[i]
+                if not (votes[column, 0] | votes[column, 1]):
+                    seen[n] = column
+                    n += 1
+                votes[column, side] += 1
     return n
 
 
@@ -213,3 +217,19 @@ def luminance_histograms(
                 column = columns[i]
                 g = hundredths[red_green[column >> 7] + 11 * (column & 127)]
                 out[row, kinds[column], g] += counts[i]
+
+
+def correlate(const double[:, :] histograms, const double[:, ::1] basis, double[:, :, ::1] out):
+    """Add each histogram's products with the basis to `out[row, 0]`, and its steps' to 1."""
+    cdef Py_ssize_t row, i, k
+    cdef double count, last
+    with nogil:
+        for row in range(histograms.shape[0]):
+            last = 0
+            for i in range(LEVELS):
+                count = histograms[row, i]
+                if count != 0 or last != 0:
+                    for k in range(basis.shape[0]):
+                        out[row, 0, k] += count * basis[k, i]
+                        out[row, 1, k] += fabs(count - last) * basis[k, i]
+                last = count

@@ -1,57 +1,69 @@
 """Area-averaged resizing of pictures, and smooth enlargement of a map into a mask."""
 
 from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
 from common cimport dispatched
 
 
+cdef inline float overlap(
+    Py_ssize_t source, Py_ssize_t source_size, Py_ssize_t target, Py_ssize_t target_size
+) noexcept nogil:
+    """The share of a target pixel that a source pixel covers, along one axis."""
+    cdef Py_ssize_t start = max(source * target_size, target * source_size)
+    cdef Py_ssize_t stop = min((source + 1) * target_size, (target + 1) * source_size)
+    return <float>max(stop - start, 0) / source_size
+
+
 cdef dispatched average_areas(
-    const uint8_t[:, :, ::1] source, uint8_t[:, :, ::1] out, float[::1] line
+    const uint8_t[:, :, ::1] source, uint8_t[:, :, ::1] out, float[::1] line,
+    float[:, ::1] taps, Py_ssize_t[::1] firsts,
 ) noexcept nogil:
     cdef Py_ssize_t height = source.shape[0], width = source.shape[1], depth = source.shape[2]
     cdef Py_ssize_t rows = out.shape[0], columns = out.shape[1]
-    cdef Py_ssize_t y, x, i, c, k, start, stop, n = width * depth
-    cdef float weight, red, green, blue
-    cdef const uint8_t* pixels
+    cdef Py_ssize_t y, x, i, k, last, n = width * depth
+    cdef float a, b, c
+    cdef float[4] mean  # the spare lane makes one vector
+    cdef const uint8_t* first
+    cdef const uint8_t* second
+    cdef const uint8_t* third
     cdef float* sums = &line[0]
-    cdef float gain = 1 / (<float>height * <float>width)
-    # A source pixel is `rows` units high and an output pixel `height`; likewise across.
+    for x in range(columns):
+        firsts[x] = x * width // columns
+        for k in range(taps.shape[1]):
+            taps[x, k] = overlap(firsts[x] + k, width, x, columns)
     for y in range(rows):
-        for i in range(n):
-            sums[i] = 0
-        start, stop = y * height, (y + 1) * height
-        for k in range(start // rows, (stop + rows - 1) // rows):
-            weight = min(stop, (k + 1) * rows) - max(start, k * rows)
-            pixels = &source[k, 0, 0]
+        memset(sums, 0, n * sizeof(float))
+        last = ((y + 1) * height - 1) // rows
+        for k in range(y * height // rows, last + 1, 3):
+            first, a = &source[k, 0, 0], overlap(k, height, y, rows)
+            second, b = &source[min(k + 1, last), 0, 0], overlap(k + 1, height, y, rows)
+            third, c = &source[min(k + 2, last), 0, 0], overlap(k + 2, height, y, rows)
             for i in range(n):
-                sums[i] += weight * pixels[i]
-        k = 0
+                sums[i] += a * first[i] + b * second[i] + c * third[i]
         for x in range(columns):
-            start, stop = x * width, (x + 1) * width
-            red = green = blue = 0
-            while start < stop:
-                i = min(stop, (k + 1) * columns)
-                weight = i - start
-                red += weight * line[k * depth]
-                if depth == 3:
-                    green += weight * line[3 * k + 1]
-                    blue += weight * line[3 * k + 2]
-                k += i == (k + 1) * columns
-                start = i
-            out[y, x, 0] = <uint8_t>(red * gain + <float>0.5)
+            for i in range(4):
+                mean[i] = 0.5
+            for k in range(taps.shape[1]):
+                for i in range(4):
+                    mean[i] += taps[x, k] * line[(firsts[x] + k) * depth + i]
+            out[y, x, 0] = <uint8_t>mean[0]
             if depth == 3:
-                out[y, x, 1] = <uint8_t>(green * gain + <float>0.5)
-                out[y, x, 2] = <uint8_t>(blue * gain + <float>0.5)
+                out[y, x, 1], out[y, x, 2] = <uint8_t>mean[1], <uint8_t>mean[2]
     return 0
 
 
-def resize(const uint8_t[:, :, ::1] source, uint8_t[:, :, ::1] out, float[::1] line):
-    """Set each output pixel to the mean of the area that it covers.
+def resize(
+    const uint8_t[:, :, ::1] source, uint8_t[:, :, ::1] out, float[::1] line,
+    float[:, ::1] taps, Py_ssize_t[::1] firsts,
+):
+    """Set each output pixel to the mean of the area that it covers, in one or three channels.
 
-    Pictures have one or three channels. `line` is scratch for one source row.
+    The rest is scratch. `taps` has a row per output column, long enough for the pixels that
+    it can touch. `line` is zeros for a source row, that many pixels more, and four numbers.
     """
     with nogil:
-        average_areas(source, out, line)
+        average_areas(source, out, line, taps, firsts)
 
 
 cdef inline Py_ssize_t locate(

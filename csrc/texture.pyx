@@ -5,48 +5,50 @@ Lesion pixels must lie at least `radius`, and at least one pixel, inside the win
 
 from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memset
 
 from common cimport RIM, SKIN, dispatched
+
+cdef enum:
+    LANES = 64  # ranges spell it out, since Cython needs a literal step
 
 
 cdef dispatched add_detail(
     const float[:, :, ::1] fine, const float[:, :, ::1] coarse, const uint8_t[:, ::1] zones,
     double[:, ::1] out,
 ) noexcept nogil:
-    cdef Py_ssize_t y, x, k
-    cdef float d, r, b, spot
-    cdef float[12] lesion
-    cdef float[3] skin
-    for y in range(zones.shape[0]):
-        for k in range(12):
-            lesion[k] = 0
-        skin[0] = skin[1] = skin[2] = 0
-        for x in range(zones.shape[1]):
-            d = fine[0, y, x] - coarse[0, y, x]
-            r = fine[1, y, x] - coarse[1, y, x]
-            b = fine[2, y, x] - coarse[2, y, x]
-            if zones[y, x] <= RIM:
-                spot = <float>0.5 * (d + fabsf(d))
-                lesion[0] += fabsf(d)
-                lesion[1] += fabsf(r)
-                lesion[2] += fabsf(b)
-                lesion[3] += d * d
-                lesion[4] += r * r
-                lesion[5] += b * b
-                lesion[6] += d * r
-                lesion[7] += d * b
-                lesion[8] += r * b
-                lesion[9] += spot * d
-                lesion[10] += spot * r
-                lesion[11] += spot * b
-            elif zones[y, x] == SKIN:
-                skin[0] += fabsf(d)
-                skin[1] += fabsf(r)
-                skin[2] += fabsf(b)
-        for k in range(12):
-            out[0, k] += lesion[k]
-        for k in range(3):
-            out[1, k] += skin[k]
+    cdef Py_ssize_t start, i, k, size = zones.shape[0] * zones.shape[1]
+    cdef const float* a
+    cdef const float* z
+    cdef const uint8_t* zone
+    cdef float d, r, b, spot, lesion, skin
+    cdef float[15][LANES] sums  # one per lane, so that the loop vectorises
+    memset(sums, 0, sizeof(sums))
+    for start in range(0, size, 64):
+        a, z, zone = &fine[0, 0, 0] + start, &coarse[0, 0, 0] + start, &zones[0, 0] + start
+        for i in range(min(LANES, size - start)):
+            lesion, skin = zone[i] <= RIM, zone[i] == SKIN
+            d, r, b = a[i] - z[i], a[size + i] - z[size + i], a[2 * size + i] - z[2 * size + i]
+            sums[12][i] += skin * fabsf(d)
+            sums[13][i] += skin * fabsf(r)
+            sums[14][i] += skin * fabsf(b)
+            d, r, b = lesion * d, lesion * r, lesion * b
+            spot = <float>0.5 * (d + fabsf(d))
+            sums[0][i] += fabsf(d)
+            sums[1][i] += fabsf(r)
+            sums[2][i] += fabsf(b)
+            sums[3][i] += d * d
+            sums[4][i] += r * r
+            sums[5][i] += b * b
+            sums[6][i] += d * r
+            sums[7][i] += d * b
+            sums[8][i] += r * b
+            sums[9][i] += spot * d
+            sums[10][i] += spot * r
+            sums[11][i] += spot * b
+    for k in range(15):
+        for i in range(LANES):
+            out[k // 12, k % 12] += sums[k][i]
     return 0
 
 
@@ -105,10 +107,10 @@ cdef dispatched add_patterns(
     cdef Py_ssize_t rising = diagonal * (width - 1)
     cdef const float* p
     cdef float level
-    cdef int[64] codes
+    cdef int[LANES] codes
     for y in range(radius, zones.shape[0] - radius):
         for x in range(radius, width - radius, 64):
-            n, p = min(64, width - radius - x), &plane[y, x]
+            n, p = min(LANES, width - radius - x), &plane[y, x]
             for i in range(n):
                 level = p[i] + margin
                 codes[i] = (

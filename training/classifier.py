@@ -1,8 +1,10 @@
 """Rebuild the bundled classifier from the ISIC 2017 training and validation sets.
 
-Usage: python -m training.classifier isic2017.csv dermoscopy/models/isic2017.model
+Usage: python -m training.classifier isic2017.csv isic-full.csv dermoscopy/models/isic2017.model
 
-Where the manifest gives `original_width` and `original_height`, that shape is restored.
+The first manifest may hold small copies; `original_width` and `original_height` then restore
+their shape. The second holds some of the same images at full size. Each serves as its small
+twin's recompressed copy, which keeps full-size images from scoring lower than small ones.
 """
 
 import argparse
@@ -13,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 import dermoscopy as ds
+from dermoscopy.evaluation.measuring import measure
 
 
 def unstretched(data: ds.Dataset) -> ds.Dataset:
@@ -36,10 +39,19 @@ def unstretched(data: ds.Dataset) -> ds.Dataset:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manifest", type=Path)
+    parser.add_argument("originals", type=Path)
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
-    data = unstretched(ds.load_dataset(args.manifest)).usable()
-    model = ds.MelanomaClassifier(random_state=0, n_jobs=-1).fit(data.lesions, data.target)
+    model = ds.MelanomaClassifier(random_state=0)
+    measured = measure(model.reader("train"), unstretched(ds.load_dataset(args.manifest)), -1)
+    data, originals = measured.data, ds.load_dataset(args.originals).usable().lesions
+    samples = dict(zip((lesion.id for lesion in data.lesions), measured.results, strict=True))
+    for lesion, row in zip(
+        originals, ds.LesionFeatureExtractor().transform(originals), strict=True
+    ):
+        if lesion.id in samples:
+            samples[lesion.id].copies[-1] = row
+    model.fit(measured.results, data.target)
     ds.save_model(model, args.output)
     print(f"{data}; left out: {data.excluded}; threshold {model.threshold_:.4f}")
 

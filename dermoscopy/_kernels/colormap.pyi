@@ -10,6 +10,7 @@ def count_populated(
     share: float,
     votes: NDArray[np.int32],
     seen: NDArray[np.int32],
+    populated: NDArray[np.int32],
 ) -> int: ...
 def label_bins(
     votes: NDArray[np.int32],
@@ -38,4 +39,7 @@ def luminance_histograms(
     counts: NDArray[np.int32 | np.float64],
     kinds: NDArray[np.uint8],
     out: NDArray[np.float64],
+) -> None: ...
+def correlate(
+    histograms: NDArray[np.float64], basis: NDArray[np.float64], out: NDArray[np.float64]
 ) -> None: ...

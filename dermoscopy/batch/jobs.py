@@ -85,7 +85,7 @@ def paper_features(file: ModelFile, lesion: Lesion) -> bytes:
 
 
 def card(file: ModelFile, lesion: Lesion) -> str:
-    from dermoscopy.reports.pages import gallery_card
+    from dermoscopy.batch.pages import gallery_card
 
     return gallery_card(file.load(), lesion)
 

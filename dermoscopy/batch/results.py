@@ -8,7 +8,7 @@ from pathlib import Path
 from dermoscopy._about import NOTICE, VERSION
 from dermoscopy._atomic import replacing, write_text
 from dermoscopy._parallel import Failure, attempt_each
-from dermoscopy.batch import jobs
+from dermoscopy.batch import jobs, pages
 from dermoscopy.batch.outputs import write_csv
 from dermoscopy.batch.run import Row, prediction_header, prediction_row
 from dermoscopy.datasets import Dataset
@@ -16,7 +16,6 @@ from dermoscopy.evaluation.measuring import CLASS_NAMES
 from dermoscopy.evaluation.protocol import Reproduction, Result
 from dermoscopy.evaluation.scoring import Evaluation
 from dermoscopy.reading.lesion import Lesion
-from dermoscopy.reports import pages
 from dermoscopy.reports.rendering import about
 
 EVALUATION_FILES = ("metrics.json", "predictions.csv", "report.html")

@@ -56,9 +56,9 @@ def report(
     from dermoscopy._atomic import write_text
     from dermoscopy.batch.jobs import ModelFile
     from dermoscopy.batch.outputs import protect
+    from dermoscopy.batch.pages import model_page
     from dermoscopy.batch.results import write_gallery
     from dermoscopy.reports.explanation import explain
-    from dermoscopy.reports.pages import model_page
 
     protect([output], data, model)
     file, failures = ModelFile.at(model, **settings), {}

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dermoscopy._kernels import colormap
 from dermoscopy._types import Floats
 from dermoscopy.color.binning import LEVELS
 
@@ -20,7 +21,7 @@ def basis_functions() -> Floats:
 def checked_basis(basis: ArrayLike | None) -> Floats:
     if basis is None:
         return basis_functions()
-    functions = np.array(basis, dtype=float)
+    functions = np.array(basis, dtype=float, order="C")
     if functions.shape[1:] != (LEVELS,) or not 1 <= len(functions) <= LEVELS:
         raise ValueError(f"basis must have 1 to {LEVELS} rows of {LEVELS} points")
     if not np.isfinite(functions).all():
@@ -30,6 +31,6 @@ def checked_basis(basis: ArrayLike | None) -> Floats:
 
 def correlate(histograms: Floats, basis: Floats) -> Floats:
     """Correlate each histogram, and then its absolute steps, with each function."""
-    steps = np.abs(np.diff(histograms, prepend=0))
-    # Unlike a matrix product, einsum gives a row the same bits in any batch.
-    return np.hstack([np.einsum("ni,ki->nk", rows, basis) for rows in (histograms, steps)])
+    out = np.zeros((len(histograms), 2, len(basis)))
+    colormap.correlate(histograms, basis, out)
+    return out.reshape(len(histograms), 2 * len(basis))

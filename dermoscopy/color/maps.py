@@ -37,9 +37,10 @@ def fit_labels(
 ) -> NDArray[np.int8]:
     """Label each bin by the class that populates it more often, then extrapolate."""
     check_share("populated_share", share)
-    votes, seen = np.zeros((BINS, 2), np.int32), np.empty(BINS, np.int32)
+    votes, (seen, scratch) = np.zeros((BINS, 2), np.int32), np.empty((2, BINS), np.int32)
     # A count of exactly that share must pass, however the counts were scaled.
-    n = kernel.count_populated(*rows, melanoma.view(np.uint8), share * (1 - 1e-12), votes, seen)
+    share *= 1 - 1e-12
+    n = kernel.count_populated(*rows, melanoma.view(np.uint8), share, votes, seen, scratch)
     labels, melanomas = np.zeros(BINS, np.int8), int(melanoma.sum())
     kernel.label_bins(votes, seen[:n], len(melanoma) - melanomas, melanomas, labels)
     _grow(labels, seen[:n], rounds)

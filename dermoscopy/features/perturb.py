@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import math
+from typing import SupportsInt
 
 import numpy as np
 from numpy.random import Generator
@@ -13,15 +15,23 @@ from dermoscopy.color.skin import find_skin
 from dermoscopy.segmentation.network import Sight
 from dermoscopy.segmentation.outline import outline
 
+#: How much it costs a model to score each of `perturbed_copies` differently from the original.
+COPY_WEIGHTS = (0.025, 0.025, 0.3)
 
-def perturbed(view: View, sight: Sight, rng: Generator) -> View:
+
+def perturbed_copies(view: View, sight: Sight, rng: Generator) -> list[View]:
+    """Two copies that differ in many ways, and one that was only stored small and lossy."""
+    return [_retaken(view, sight, rng), _retaken(view, sight, rng), _recompressed(view, rng)]
+
+
+def _retaken(view: View, sight: Sight, rng: Generator) -> View:
     """Redraw the border, reframe, recolour and resharpen. Falls back on the view itself."""
     mask = view.mask
     with contextlib.suppress(ValueError):
         mask = outline(sight._replace(logits=sight.logits + rng.uniform(-2.5, 2.5)), mask.shape)
     picture, mask = _reframe(Image.fromarray(view.image), mask, rng)
-    picture = _resharpen(_recolor(picture, rng), rng)
-    image = np.asarray(picture)
+    picture = ImageEnhance.Sharpness(_recolor(picture, rng)).enhance(rng.uniform(0.2, 2.4))
+    image = np.asarray(_through_jpeg(picture, rng.integers(70, 96)))
     with contextlib.suppress(ValueError):
         if mask.any():
             return View(image, mask, find_skin(image, mask).color)
@@ -53,8 +63,13 @@ def _recolor(picture: Image.Image, rng: Generator) -> Image.Image:
     return picture.point(curves.clip(0, 255).round().astype(int).ravel().tolist())
 
 
-def _resharpen(picture: Image.Image, rng: Generator) -> Image.Image:
-    file = io.BytesIO()
-    picture = ImageEnhance.Sharpness(picture).enhance(rng.uniform(0.2, 2.4))
-    picture.save(file, "JPEG", quality=int(rng.integers(70, 96)))
+def _recompressed(view: View, rng: Generator) -> View:
+    picture, scale = Image.fromarray(view.image), rng.uniform(0.9, 1.5)
+    size = math.ceil(picture.width * scale), math.ceil(picture.height * scale)
+    stored = _through_jpeg(picture.resize(size, Image.Resampling.LANCZOS), rng.integers(55, 85))
+    return view._replace(image=np.asarray(stored.resize(picture.size, Image.Resampling.HAMMING)))
+
+
+def _through_jpeg(picture: Image.Image, quality: SupportsInt) -> Image.Image:
+    picture.save(file := io.BytesIO(), "JPEG", quality=int(quality))
     return Image.open(file)

@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from dermoscopy.features.family import (
     FIRST_OF_PAIR,
     PAIRS,
-    PLANES,
     SCALES,
     SECOND_OF_PAIR,
     Category,
@@ -14,6 +13,9 @@ from dermoscopy.features.family import (
 from dermoscopy.features.survey import Survey
 
 STRUCTURE = Category("structure")
+PLACES = {"lesion": "the lesion", "skin": "the nearby skin"}
+#: At the fine scale, colour detail and local patterns tell more of JPEG than of the lesion.
+WIDER_SCALES = {name: SCALES[name] for name in ("medium", "coarse")}
 TINTS = {"redness": "red", "blueness": "blue"}
 #: By how many of a pixel's 8 neighbours, in one arc, are darker than it.
 PATTERNS = {
@@ -34,25 +36,26 @@ _IS_PATTERN = (_PATTERN_OF_CODE[:, None] == np.arange(len(PATTERNS))).astype(np.
 
 
 @STRUCTURE.family(
-    "{1}_detail_{0}",
+    "{0}_detail_{1}",
+    PLACES,
     SCALES,
-    PLANES,
-    formula="log mean |{0} detail of {1}|",
-    meaning="Strength of {0} detail in {1}",
+    formula="log mean |{1} detail of darkness|, in the {0}",
+    meaning="Strength of {1} texture in {0}",
 )
 def _detail(s: Survey) -> ArrayLike:
-    return np.log(s.detail[:, :3] + 5e-4)
+    return np.log(s.detail_strength[..., 0] + 4e-4)
 
 
 @STRUCTURE.family(
-    "skin_{1}_detail_{0}",
-    SCALES,
-    PLANES,
-    formula="log mean |{0} detail of {1}| in the nearby skin",
-    meaning="{0} mottling of {1} in the nearby skin",
+    "{0}_{2}_detail_{1}",
+    PLACES,
+    WIDER_SCALES,
+    TINTS,
+    formula="log mean |{1} detail of {2}|, in the {0}",
+    meaning="{1} {2} mottling in {0}",
 )
-def _skin_detail(s: Survey) -> ArrayLike:
-    return np.log(s.skin_detail + 3e-4)
+def _color_detail(s: Survey) -> ArrayLike:
+    return np.log(s.detail_strength[:, 1:, 1:] + 4e-4)
 
 
 @STRUCTURE.family(
@@ -93,7 +96,7 @@ def _dark_spots(s: Survey) -> ArrayLike:
 
 @STRUCTURE.family(
     "{1}_{0}",
-    SCALES,
+    WIDER_SCALES,
     PATTERNS,
     formula="sqrt(share of pixels whose {0} local binary pattern is {1})",
     meaning="Frequency of {1} ({0} scale)",

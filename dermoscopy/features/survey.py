@@ -13,7 +13,7 @@ PERCENTILES = (2, 10, 50, 90, 98)
 _QUANTILES = np.array([*PERCENTILES, 80, 95]) / 100
 _MARGIN = 11
 _LOGS = np.log(np.arange(256) + 8).astype(np.float32)  # the 8 keeps noise in black from ruling
-_PATTERN_STEPS = ((1, 1), (2, 1), (4, 3))  # straight and diagonal
+_PATTERN_STEPS = ((2, 1), (4, 3))  # straight and diagonal
 
 
 def _gaussian(sigma: float) -> Array:
@@ -84,15 +84,17 @@ class Survey:
 
     def _measure_structure(self, blurs: Array, zones: Array) -> None:
         detail, self.slopes = np.zeros((3, 2, 12)), np.zeros((9, 3, 4))
-        self.patterns = np.zeros((3, 256), np.int64)
-        for scale, steps in enumerate(_PATTERN_STEPS):
+        for scale in range(3):
             texture.detail_sums(blurs[scale], blurs[scale + 1], zones, detail[scale])
+        self.patterns = np.zeros((2, 256), np.int64)
+        for darkness, steps, out in zip(blurs[1:3, 0], _PATTERN_STEPS, self.patterns, strict=True):
             # The margin keeps rounding from deciding between equal neighbours.
-            texture.pattern_counts(blurs[scale, 0], zones, *steps, 1e-4, self.patterns[scale])
+            texture.pattern_counts(darkness, zones, *steps, 1e-4, out)
         texture.slope_sums(blurs[1:, 0], zones, self.frame, self.slopes)
         self.detail = detail[:, 0] / self.area
         skin = np.count_nonzero(zones == SKIN)
-        self.skin_detail = detail[:, 1, :3] / skin if skin else self.detail[:, :3]
+        inner = self.detail[:, :3]
+        self.detail_strength = np.array([inner, detail[:, 1, :3] / skin if skin else inner])
         rim = self.slopes[:8].sum(axis=0)
         inside = rim + self.slopes[8]
         self.slope = inside / self.area

@@ -38,9 +38,12 @@ def _standardise(features: Array, mean: Floats, scale: Floats) -> Floats:
 
 
 def fit_additive(
-    features: Floats, copies: Array, melanoma: Mask, regularization: float, invariance: float
+    features: Floats, copies: Array, melanoma: Mask, regularization: float, invariance: Floats
 ) -> Additive:
-    """Minimise the log loss, a ridge, and how far perturbed `copies` move each lesion's score."""
+    """Minimise the log loss, a ridge, and how far perturbed `copies` move each lesion's score.
+
+    `invariance` has a weight for each kind of copy.
+    """
     from scipy.linalg import cholesky, solve_triangular
     from sklearn.linear_model import LogisticRegression
 
@@ -53,9 +56,9 @@ def fit_additive(
 
     design = terms(features)
     penalty = regularization * np.eye(design.shape[1])
-    for copy in copies.transpose(1, 0, 2):
+    for copy, weight in zip(copies.transpose(1, 0, 2), invariance, strict=False):
         moved = terms(copy) - design
-        penalty += invariance / copies.shape[1] * (moved.T @ moved)
+        penalty += weight * (moved.T @ moved)
     # In these coordinates the whole penalty is scikit-learn's plain ridge.
     root, centre = cholesky(penalty), design.mean(axis=0)
     whitened = solve_triangular(root, (design - centre).T, trans="T").T

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,11 @@ from dermoscopy.reading.targets import read_target
 Purpose: TypeAlias = Literal["score", "test", "train"]
 #: Where each feature's distribution over the training lesions is recorded.
 QUANTILES = np.linspace(0, 1, 21)
+_Method = TypeVar("_Method")
+
+
+def _if_probabilities(method: _Method) -> _Method:
+    return available_if(lambda self: self.score_name == "probability")(method)
 
 
 class LesionClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -69,9 +74,13 @@ class LesionClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         raise NotImplementedError
 
     @property
+    def threshold_(self) -> float:
+        raise NotImplementedError
+
+    @property
     def cutoff(self) -> float:
         """The threshold, on the scale of `melanoma_score`."""
-        raise NotImplementedError
+        return self.threshold_
 
     @property
     def score_name(self) -> str:
@@ -128,7 +137,7 @@ class LesionClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         above = self.melanoma_score(X) >= self.cutoff
         return np.asarray(self.classes_[(above == bool(self.melanoma_index_)).astype(int)])
 
-    @available_if(lambda self: self.score_name == "probability")  # type: ignore[untyped-decorator]
+    @_if_probabilities
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, in the order of `classes_`."""
         score = self.melanoma_score(X)

@@ -16,6 +16,7 @@ from dermoscopy.color.maps import ColorMaps, check_share
 from dermoscopy.color.sparse import median_area, stack
 from dermoscopy.features.catalog import FEATURES, named_features
 from dermoscopy.features.family import Feature
+from dermoscopy.features.perturb import COPY_WEIGHTS
 from dermoscopy.features.view import view_of
 from dermoscopy.models.additive import Additive, fit_additive, platt
 from dermoscopy.models.base import LesionClassifier, Purpose
@@ -44,7 +45,7 @@ class MelanomaClassifier(LesionClassifier):
         The strength of the ridge penalty.
     invariance : float
         The penalty on scoring a lesion differently when it is reframed, recoloured,
-        resharpened or outlined anew. It needs lesions; a table of features has no copies.
+        recompressed or outlined anew. It needs lesions; a table of features has no copies.
     pos_label : optional
         The melanoma label, where it is neither the greater number nor a name for melanoma.
     random_state : int or None
@@ -78,7 +79,7 @@ class MelanomaClassifier(LesionClassifier):
         threshold: float | None = None,
         prevalence: float | None = None,
         regularization: float = 40.0,
-        invariance: float = 0.05,
+        invariance: float = 1.0,
         pos_label: Any = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -127,7 +128,7 @@ class MelanomaClassifier(LesionClassifier):
         copies = copies.reshape(len(samples), -1, len(FEATURES))
 
         def fit(rows: Mask) -> Additive:
-            penalties = self.regularization, self.invariance
+            penalties = self.regularization, self.invariance * np.array(COPY_WEIGHTS)
             return fit_additive(features[rows], copies[rows], melanoma[rows], *penalties)
 
         folds = grouped_folds(melanoma, groups, _INNER_FOLDS, self._seed())
@@ -169,10 +170,6 @@ class MelanomaClassifier(LesionClassifier):
     @threshold_.setter
     def threshold_(self, value: float) -> None:
         self.threshold = float(value)
-
-    @property
-    def cutoff(self) -> float:
-        return self.threshold_
 
     def feature_table(self, samples: Sequence[Sample]) -> Floats:
         return np.array([sample.features for sample in samples])

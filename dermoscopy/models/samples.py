@@ -11,14 +11,13 @@ from dermoscopy._types import Array, Color, Floats, Mask, Pixels
 from dermoscopy.color.binning import Histogram, region_histogram
 from dermoscopy.color.histograms import full_view
 from dermoscopy.features.catalog import named_features
-from dermoscopy.features.perturb import perturbed
+from dermoscopy.features.perturb import perturbed_copies
 from dermoscopy.features.view import view_of
 from dermoscopy.models.fingerprint import fingerprint
 from dermoscopy.reading.lesion import Lesion
 
 #: The boundary region of the colour maps that the default model shows in its reports.
 SHOWN_PERCENT = 50
-_COPIES = 2
 
 
 class Context(NamedTuple):
@@ -57,7 +56,7 @@ def named_sample(seed: int | None, with_context: bool, lesion: Lesion) -> Sample
     if seed is not None:
         # Seeding by content gives a lesion the same copies in any order and on any worker.
         rng = np.random.default_rng([seed, zlib.crc32(view.image.tobytes())])
-        copies = [named_features(perturbed(view, sight, rng)) for _ in range(_COPIES)]
+        copies = [named_features(copy) for copy in perturbed_copies(view, sight, rng)]
         sample.copies = np.array(copies, np.float32)
         sample.histogram = region_histogram(*view, SHOWN_PERCENT)
     return sample

@@ -1,14 +1,17 @@
 """Opening picture files within the size limit."""
 
 import contextlib
+import io
 import os
+import re
 import struct
 import threading
 from collections.abc import Iterator
 
+import simplejpeg
 from PIL import Image, UnidentifiedImageError
 
-from dermoscopy._types import PathLike
+from dermoscopy._types import PathLike, Pixels
 
 MAX_PIXELS = 100_000_000
 DICOM_SUFFIXES = (".dcm", ".dicom")
@@ -61,6 +64,32 @@ def open_picture(source: PathLike | Image.Image) -> tuple[Image.Image, int]:
         except _DAMAGE as error:
             raise OSError(f"damaged or truncated ({error})") from error
         return _decode(picture)
+
+
+def decode_plain_jpeg(path: PathLike) -> Pixels | None:
+    """Decode an upright colour JPEG straight into an array, or leave the file to `open_picture`.
+
+    The pixels are those that Pillow gives, without its two copies and its slow header parser.
+    """
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        if os.fstat(file.fileno()).st_size > 4 * MAX_PIXELS:
+            return None
+        content = file.read()
+    try:
+        height, width, colors, _ = simplejpeg.decode_jpeg_header(content)
+        if colors != "YCbCr" or height * width > MAX_PIXELS:
+            return None
+        if (
+            content.find(b"Exif\0\0", 0, 1 << 17) > 0
+            and _orientation(Image.open(io.BytesIO(content))) != 1
+        ):
+            return None
+        return simplejpeg.decode_jpeg(content)
+    except _DAMAGE as error:
+        # Pillow would fill the lost part in without a word.
+        if re.search("premature end|bad Huffman", str(error), re.IGNORECASE):
+            raise OSError(f"damaged or truncated ({error})") from error
+        return None
 
 
 def _decode(picture: Image.Image) -> tuple[Image.Image, int]:

@@ -7,25 +7,38 @@ import numpy as np
 from PIL import Image
 
 from dermoscopy._types import Array, PathLike, Pixels, Source
-from dermoscopy.reading.files import DICOM_SUFFIXES, check_size, describe, naming, open_picture
+from dermoscopy.reading.files import (
+    DICOM_SUFFIXES,
+    check_size,
+    decode_plain_jpeg,
+    describe,
+    naming,
+    open_picture,
+)
 
 _GREYSCALE = "it is greyscale, and the method needs colour"
 
 
 def read_image(source: Source) -> tuple[Pixels, int]:
     """Return height x width x 3 bytes, and the EXIF orientation that was applied."""
-    orientation = 1
     with naming(describe("image", source)):
-        if not isinstance(source, str | os.PathLike | Image.Image):
-            pixels = _from_array(np.asarray(source))
-        elif not isinstance(source, Image.Image) and str(source).lower().endswith(DICOM_SUFFIXES):
-            pixels = _from_dicom(source)
-        else:
-            picture, orientation = open_picture(source)
-            pixels = _from_picture(picture)
+        pixels, orientation = _decode(source)
         if _is_grey_photograph(pixels):
             raise ValueError(_GREYSCALE)
     return np.ascontiguousarray(pixels), orientation
+
+
+def _decode(source: Source) -> tuple[Pixels, int]:
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source).lower()
+        if name.endswith((".jpg", ".jpeg")) and (pixels := decode_plain_jpeg(source)) is not None:
+            return pixels, 1
+        if name.endswith(DICOM_SUFFIXES):
+            return _from_dicom(source), 1
+    elif not isinstance(source, Image.Image):
+        return _from_array(np.asarray(source)), 1
+    picture, orientation = open_picture(source)
+    return _from_picture(picture), orientation
 
 
 def _from_array(array: Array) -> Pixels:

@@ -1,11 +1,12 @@
 """One lesion: where its image and mask are."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from pathlib import PurePath
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from dermoscopy._types import Color, Mask, Pixels, Source
@@ -44,7 +45,7 @@ class Lesion:
         *,
         id: str | None = None,
         group: Hashable | None = None,
-        skin: Sequence[float] | None = None,
+        skin: ArrayLike | None = None,
     ) -> None:
         if id is None and isinstance(image, str | os.PathLike):
             id = PurePath(image).stem
@@ -82,7 +83,7 @@ class MissingLesion(Lesion):
         raise FileNotFoundError(self.reason)
 
 
-def _color(skin: Sequence[float]) -> Color:
+def _color(skin: ArrayLike) -> Color:
     values = np.asarray(skin, dtype=float)
     if values.shape != (3,) or not ((values >= 0) & (values <= 255)).all():
         raise ValueError(f"skin must be red, green and blue in 0..255, not {skin!r}")

@@ -13,8 +13,11 @@ WORKING_AREA = 30_000
 
 def resize(image: Pixels, shape: tuple[int, int]) -> Pixels:
     """Average a picture of one or three channels down to `shape`, height first."""
-    out = np.empty((*shape, image.shape[2]), np.uint8)
-    resample.resize(np.ascontiguousarray(image), out, np.empty(image[0].size, np.float32))
+    _, width, depth = image.shape
+    out, n_taps = np.empty((*shape, depth), np.uint8), -(-width // shape[1]) + 1
+    line = np.zeros((width + n_taps) * depth + 4, np.float32)
+    taps, firsts = np.empty((shape[1], n_taps), np.float32), np.empty(shape[1], np.intp)
+    resample.resize(np.ascontiguousarray(image), out, line, taps, firsts)
     return out
 
 

@@ -28,17 +28,18 @@ class Reason(NamedTuple):
     melanomas: Floats
 
     @property
-    def above_others(self) -> float:
-        """The share of the other training lesions with a lower value."""
-        return self._rank(self.others)
-
-    @property
-    def above_melanomas(self) -> float:
-        """The share of the training melanomas with a lower value."""
-        return self._rank(self.melanomas)
-
-    def _rank(self, quantiles: Floats) -> float:
-        return float(np.interp(self.value - 1e-12, quantiles, QUANTILES))
+    def comparison(self) -> str:
+        """Where the value stands among the training lesions, in words."""
+        below = [np.interp(self.value, side, QUANTILES) for side in (self.others, self.melanomas)]
+        above = [
+            np.interp(-self.value, -side[::-1], QUANTILES) for side in (self.others, self.melanomas)
+        ]
+        # With ties, the share that is strictly lower is what the other direction leaves.
+        word, rest = ("Higher", above) if sum(below) > sum(above) else ("Lower", below)
+        return (
+            f"{word} than in {1 - rest[0]:.0%} of the other training lesions "
+            f"and {1 - rest[1]:.0%} of the melanomas."
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -70,7 +70,6 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "photo": photo,
         "bars": _bars,
-        "percent": lambda share: f"{100 * share:.0f}%",
     }
     return environment
 

@@ -20,7 +20,7 @@ _MISTAKES = 8
 
 def gallery_card(model: LesionClassifier, lesion: Lesion) -> str:
     """One lesion's card and detail, as HTML."""
-    return render("card.html", e=explain_at(model, lesion, 280))
+    return render("card.html", e=explain_at(model, lesion, 248))
 
 
 def gallery_page(

@@ -1,0 +1,41 @@
+"""Timing two things side by side."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+Work = Callable[[], object]
+
+
+def compare(
+    name: str, ours: Work, baseline: str, theirs: Work, per: int = 1, rounds: int = 5
+) -> None:
+    """Alternate the two, and print the best time of each per item, and their ratio."""
+    best = [float("inf")] * 2
+    for _ in range(rounds):
+        for side, work in enumerate((ours, theirs)):
+            start = time.perf_counter()
+            work()
+            best[side] = min(best[side], (time.perf_counter() - start) / per * 1000)
+    ratio = max(best) / min(best)
+    verdict = f"{ratio:.2f}x faster" if best[0] <= best[1] else f"{ratio:.2f}x the time"
+    print(f"| {name} | {best[0]:.2f} | {baseline} | {best[1]:.2f} | {verdict} |", flush=True)
+
+
+def python(*arguments: object) -> float:
+    """Run Python as a whole process. Returns the peak memory of its largest process in MB."""
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode > 1:
+        raise RuntimeError(f"{arguments} failed")
+    return usage.ru_maxrss / 1024
+
+
+def command(*arguments: object) -> Work:
+    return lambda: python(Path(sys.executable).with_name("dermoscopy"), *arguments)

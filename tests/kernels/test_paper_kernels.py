@@ -1,0 +1,161 @@
+"""The paper's kernels equal their NumPy twins exactly."""
+
+import numpy as np
+import pytest
+import strategies
+import twins
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.special import expit
+
+import dermoscopy as ds
+from dermoscopy._kernels.network import train_epoch
+from dermoscopy.color import maps
+from dermoscopy.color.skin import find_skin
+from dermoscopy.color.sparse import checked_rows
+from dermoscopy.models.network import Network
+
+percents = st.sampled_from([25, 50, 100, 99.99, 0.01]) | st.floats(0.1, 100)
+
+
+@given(strategies.masks(), percents, strategies.layouts)
+@example(np.ones((400, 450), bool), 99, np.asarray)
+def test_boundary_region(mask, percent, layout):
+    assert_array_equal(
+        ds.boundary_region(layout(mask), percent), twins.boundary_region(mask, percent)
+    )
+
+
+@given(strategies.scenes(), strategies.colors, percents, strategies.layouts)
+def test_histogram(scene, skin, percent, layout):
+    image, mask = scene
+    mask[0, 0] = mask[0, -1] = mask[-1, 0] = mask[-1, -1] = mask.size < 9 or mask.all()
+    mask[len(mask) // 2, mask.shape[1] // 2] = True
+    lesion = ds.Lesion(layout(image), layout(mask), skin=skin)
+    found = ds.RelativeColorHistogram(percent).transform([lesion])
+    columns, counts = twins.histogram(image, twins.boundary_region(mask, percent), skin)
+    assert_array_equal(found.indices, columns)
+    assert_array_equal(found.data, counts)
+
+
+@given(strategies.scenes(), strategies.layouts)
+def test_skin_color(scene, layout):
+    image, mask = scene
+    if expected := twins.skin_color(image, mask):
+        assert list(find_skin(layout(image), layout(mask)).color) == expected
+    else:
+        with pytest.raises(ValueError, match="no skin"):
+            find_skin(layout(image), layout(mask))
+
+
+def check_mappers(matrix, melanoma, alpha):
+    statistical = ds.StatisticalColorMapper().fit(matrix, melanoma)
+    fuzzy = ds.FuzzyColorMapper(alpha).fit(matrix, melanoma)
+    labels, membership = twins.labels(matrix, melanoma), twins.membership(matrix, melanoma)
+    assert np.array_equal(statistical.labels_, labels)
+    assert np.array_equal(fuzzy.membership_, membership)
+
+    basis, rows = ds.basis_functions(), checked_rows(matrix)
+    both = maps.ColorMaps.fit(rows, melanoma, alpha, basis)
+    gamma, pi, _ = both.luminance(rows)
+    assert_array_equal(gamma, twins.luminance(matrix, labels == 1))
+    assert_array_equal(pi, twins.luminance(matrix, membership >= alpha))
+    expected = np.hstack(
+        [
+            twins.mapper_features(matrix, labels == 1, labels < 9, 100, basis),
+            twins.mapper_features(matrix, membership >= alpha, membership > 0, 1, basis),
+        ]
+    )
+    assert_array_equal(
+        np.hstack([statistical.transform(matrix), fuzzy.transform(matrix)]), expected
+    )
+    assert_array_equal(both.features(rows), expected)
+
+
+@settings(max_examples=20)
+@given(strategies.histograms(), st.sampled_from([0.1, 0.7, 1]))
+def test_mappers(case, alpha):
+    check_mappers(*case, alpha)
+
+
+def test_real_images(real):
+    data = ds.load_dataset(real / "isic-full.csv").subset(range(1, 250, 12))
+    matrix = ds.RelativeColorHistogram().transform(data.lesions)
+    for row, lesion in enumerate(data.lesions):
+        image, mask = lesion.read()
+        skin = twins.skin_color(image, mask)
+        assert ds.skin_color(image, mask).tolist() == skin
+        columns, counts = twins.histogram(image, twins.boundary_region(mask, 50), skin)
+        assert_array_equal(matrix[[row]].indices, columns)
+        assert_array_equal(matrix[[row]].data, counts)
+    check_mappers(matrix, data.target == 1, 0.1)
+
+
+@settings(max_examples=10)
+@given(strategies.generators, st.integers(1, 14))
+def test_network_step_follows_the_numerical_gradient(rng, inputs):
+    x, target = rng.normal(size=(5, inputs)), rng.integers(2, size=5).astype(np.uint8)
+    start = rng.normal(size=10 * inputs + 83)
+
+    def log_odds(weights):
+        return Network(np.zeros(inputs), np.ones(inputs), weights).log_odds(x)
+
+    def loss(weights):
+        return np.mean(np.logaddexp(0, log_odds(weights)) - target * log_odds(weights))
+
+    gradient = (
+        np.array([loss(start + h) - loss(start - h) for h in 1e-5 * np.eye(len(start))]) / 2e-5
+    )
+    weights, state = start.copy(), np.zeros((3, len(start)))
+    rmse = train_epoch(x, target, np.arange(5, dtype=np.int64), 5, 0.01, weights, state)
+    assert rmse == pytest.approx(np.sqrt(np.mean((expit(log_odds(start)) - target) ** 2)))
+    assert_allclose(state[1], 0.1 * gradient, atol=1e-8)
+    assert_allclose(weights, start - 0.01 * state[1] / (np.sqrt(state[2]) + 1e-8))
+
+
+def by_hand(counts, columns, starts):
+    matrix = sparse.csr_array((len(starts) - 1, 128**3))
+    matrix.data, matrix.indices, matrix.indptr = map(np.array, (counts, columns, starts))
+    return matrix
+
+
+def test_unsorted_and_repeated_columns_are_summed():
+    messy, tidy = (
+        by_hand([1, 1998, 1, 1, 5], [9, 3, 9, 9, 4], [0, 4, 5]),
+        by_hand([1998, 3, 5], [3, 9, 4], [0, 2, 3]),
+    )
+    for mapper in (ds.StatisticalColorMapper(), ds.FuzzyColorMapper()):
+        assert_array_equal(mapper.fit_transform(messy, [1, 0]), mapper.fit_transform(tidy, [1, 0]))
+        assert_array_equal(mapper.transform(tidy.tocoo()), mapper.transform(tidy))
+    assert messy.indices.tolist() == [9, 3, 9, 9, 4]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ([1, 1], [0, 128**3], [0, 1, 2]),
+        ([1, 1], [0, -1], [0, 1, 2]),
+        ([1, 1], [0, 2**32 + 5], [0, 1, 2]),
+        ([1, 1], [0, 1], [0, 1, 99]),
+        ([1, 1], [0, 1], [0, 2, 1]),
+        ([1, 1], [0, 1], [-4, 1, 2]),
+        ([1], [0, 1], [0, 1, 2]),
+        ([1, np.nan], [0, 1], [0, 1, 2]),
+        ([1, -1], [0, 1], [0, 1, 2]),
+    ],
+)
+@pytest.mark.parametrize(
+    "kind", [ds.StatisticalColorMapper, ds.FuzzyColorMapper, ds.BasisFunctionClassifier]
+)
+def test_malformed_matrices_are_refused(kind, parts):
+    with pytest.raises(ValueError, match=r"malformed|counts must"):
+        kind().fit(by_hand(*parts), [1, 0])
+
+
+def test_empty_rows_give_zeros():
+    empty = sparse.csr_array((2, 128**3))
+    assert not ds.StatisticalColorMapper().fit_transform(empty, [0, 1]).any()
+    with pytest.raises(ValueError, match="all empty"):
+        ds.FuzzyColorMapper().fit(empty, [0, 1])

@@ -1,0 +1,83 @@
+"""The manual's examples run, its generated pages are current, and imports run one way."""
+
+import ast
+import doctest
+import importlib
+import pkgutil
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import dermoscopy as ds
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MODULES = [module.name for module in pkgutil.walk_packages(ds.__path__, "dermoscopy.")]
+#: Each stage may import only those before it.
+STAGES = ["_about", "_types", "_atomic", "_kernels", "_estimator", "reading", "_parallel"]
+STAGES += ["segmentation", "color", "features", "datasets", "models", "evaluation", "reports"]
+STAGES += ["plots", "batch", "cli", "__main__"]
+
+
+@pytest.mark.filterwarnings("ignore:.*non-interactive")
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if re.search("```(python|sh)\n", p.read_text("utf-8"))],
+    ids=lambda p: p.name,
+)
+def test_examples(page, manifest, run, monkeypatch):
+    """Synthetic lesions stand in for the files that the examples name."""
+    folder = manifest.parent
+    monkeypatch.chdir(folder.parent)
+    shutil.copy(folder / "images/synthetic_000.jpg", "photo.jpg")
+    rows = [line.split(",") for line in manifest.read_text().splitlines()[1:]]
+    table = "".join(f"L{row[0]},{row[0]},{row[3]},histo,{row[4]}\n" for row in rows)
+    manifest.with_name("HAM10000_metadata.csv").write_text(
+        "lesion_id,image_id,dx,dx_type,localization\n" + table
+    )
+    manifest.unlink()
+    folder.rename("HAM10000")
+    names = {}
+    for language, code in re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.S):
+        if language == "python":
+            exec(code, names)
+        else:
+            for line in code.splitlines():
+                program, *arguments = shlex.split(line, comments=True)
+                assert program == "dermoscopy"
+                run(*arguments)
+
+
+def test_docstring_examples():
+    results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
+    assert sum(result.attempted for result in results) > 20
+    assert not any(result.failed for result in results)
+
+
+def test_typed_client(manifest):
+    runpy.run_path(str(ROOT / "tests/client.py"))["main"](manifest)
+
+
+def test_features_page_is_current():
+    generator = runpy.run_path(str(ROOT / "docs/make_features.py"))
+    assert (ROOT / "docs/features.md").read_text("utf-8").endswith(generator["tables"]())
+
+
+def test_api_page_names_everything():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in [*ds.__all__, *ds.plots.__all__] if name not in page] == []
+
+
+def test_imports_run_one_way():
+    package = Path(ds.__file__).parent
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        stage = STAGES.index(path.relative_to(package).parts[0].removesuffix(".py"))
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("dermoscopy"):
+                for alias in node.names:
+                    used = f"{node.module}.{alias.name}".split(".")[1]
+                    assert used not in STAGES[stage + 1 :], f"{path.name} imports {used}"
