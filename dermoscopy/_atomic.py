@@ -8,6 +8,8 @@ from pathlib import Path
 
 from dermoscopy._types import PathLike
 
+TEMPORARY = ".dermoscopy-*.tmp"
+
 
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
@@ -16,7 +18,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise OSError(f"{path}: not a regular file")
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = target.with_name(TEMPORARY.replace("*", uuid.uuid4().hex))
     try:
         yield temporary
         temporary.replace(target)

@@ -1,13 +1,10 @@
 """Running one job per lesion, through joblib."""
 
 import itertools
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
-
-from PIL import Image
 
 from dermoscopy.reading.lesion import Lesion, as_lesion
 
@@ -65,8 +62,8 @@ def watched(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 def as_lesions(items: Iterable[Any]) -> list[Lesion]:
     """Check an estimator's input."""
-    if isinstance(items, str | os.PathLike | Lesion | Image.Image):
-        raise ValueError("expected a list of lesions; put a single one in brackets")
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise ValueError(f"expected a list of lesions, not a {type(items).__name__}")
     lesions = [as_lesion(item) for item in items]
     if not lesions:
         raise ValueError("expected at least one lesion")

@@ -17,7 +17,7 @@ from dermoscopy.reading.lesion import Lesion, MissingLesion
 from dermoscopy.reading.records import Record
 from dermoscopy.reading.synthetic import draw_lesion
 from dermoscopy.reading.tables import column_name, plain_value
-from dermoscopy.segmentation.outline import outline
+from dermoscopy.segmentation.outline import find_mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +111,9 @@ class Dataset:
 def _probe(lesion: Lesion) -> None:
     """Raise whatever error either method would raise for this lesion."""
     image, mask = lesion.read()
-    _, sight = view_of(lesion, image, mask)
+    view_of(lesion, image, mask)
     if lesion.skin is None:
-        find_skin(image, outline(sight, image.shape[:2]) if mask is None else mask)
+        find_skin(image, find_mask(image) if mask is None else mask)
 
 
 def load_dataset(

@@ -132,7 +132,7 @@ def test_evaluate(run, manifest, tmp_path, read_csv):
     scores = "".join(f"SYNTHETIC_{i:03}.jpg;{i % 7},5\n" for i in range(30))
     (tmp_path / "theirs.csv").write_text("image;score\n" + scores)
     options = "--by", "site", "--compare", tmp_path / "theirs.csv", "-o", tmp_path
-    assert "Left out 2 images (" in run("evaluate", manifest, *options, code=1).stderr
+    assert "Left out 2 of the images (" in run("evaluate", manifest, *options, code=1).stderr
     metrics = json.loads((tmp_path / "metrics.json").read_text())
     rows = [row for row in read_csv(tmp_path / "predictions.csv") if row["status"] == "ok"]
     truth = np.array([row["truth"] == "melanoma" for row in rows])

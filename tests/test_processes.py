@@ -2,6 +2,7 @@
 
 import contextlib
 import multiprocessing
+import os
 import sqlite3
 import subprocess
 import sys
@@ -137,3 +138,12 @@ assert not {"onnxruntime", "torch", "matplotlib.pyplot"} & set(sys.modules)
         [sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_segmenting_leaves_nothing_in_the_home_folder(manifest, tmp_path):
+    """ONNX Runtime's telemetry would."""
+    (home := tmp_path / "home").mkdir()
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    arguments = [*COMMAND, "predict", manifest.parent / "images/synthetic_000.jpg"]
+    subprocess.run(arguments, env=environment | {"HOME": str(home)}, check=True, cwd=tmp_path)
+    assert not list(home.rglob("*onnx*"))

@@ -35,6 +35,7 @@ def skin_color(image, mask):
     rings = ndimage.distance_transform_cdt(~lesion, "chessboard")
     offsets = np.indices(lesion.shape) - (np.reshape(lesion.shape, (2, 1, 1)) - 1) / 2
     beyond = np.ceil(np.hypot(*offsets) - 0.45 * min(lesion.shape)).clip(0)
+    beyond[~ndimage.binary_erosion(np.ones_like(lesion))] = np.inf
 
     usable = ~lesion & (pixels.max(2) > RULE["black"]) & (pixels.min(2) < RULE["white"])
     usable &= 100 * pixels[..., 1:].max(2) <= RULE["tint"] * pixels[..., 0]

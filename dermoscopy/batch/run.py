@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from dermoscopy._about import prediction_text
-from dermoscopy._atomic import replacing
+from dermoscopy._atomic import TEMPORARY, replacing
 from dermoscopy._parallel import Failure, attempt_each
 from dermoscopy.batch import jobs
 from dermoscopy.batch.journal import resumable
@@ -93,6 +93,8 @@ class Run:
         for path in paths:
             if path.exists() and not _is_our_mask(path):
                 raise ValueError(f"{path}: another mask would be replaced; choose another folder")
+        for leftover in folder.glob(TEMPORARY):  # of a killed run; scorers refuse stray files
+            leftover.unlink()
         overlaps = []
         with self._results(jobs.mask_file, "segment", folder / "masks") as results:
             for path, (lesion, result, status) in zip(paths, results, strict=True):

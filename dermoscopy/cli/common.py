@@ -125,7 +125,11 @@ def finish(failures: Mapping[str, str], by_class: Mapping[str, int] | None = Non
     if not failures:
         return
     counts = ", ".join(f"{count} {name}" for name, count in (by_class or {}).items())
-    say(f"Left out {len(failures)} images ({counts}):" if counts else f"{len(failures)} failed:")
+    say(
+        f"Left out {len(failures)} of the images ({counts}):"
+        if counts
+        else f"{len(failures)} failed:"
+    )
     for name, reason in list(failures.items())[:_SHOWN]:
         say(f"  {name}: {reason}")
     if len(failures) > _SHOWN:

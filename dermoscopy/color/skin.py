@@ -14,7 +14,7 @@ from dermoscopy.reading.masks import read_mask
 
 #: Which samples are skin. csrc/skin.pyx explains the fields.
 RULE = {
-    "black": 16, "white": 250, "tint": 145, "dim": 96, "darker": 82, "brighter": 125,
+    "black": 16, "white": 250, "tint": 210, "dim": 96, "darker": 82, "brighter": 125,
     "hue": 45, "near": 1, "ring": 4, "fewest": 100, "spare": 1,
 }  # fmt: skip
 GRID_SAMPLES = 4000
@@ -56,7 +56,10 @@ def _beyond_disc(height: int, width: int) -> NDArray[np.int32]:
     """How far each sample lies outside the disc that a round lens would show."""
     y, x = np.ogrid[:height, :width]
     radius = np.hypot(y - (height - 1) / 2, x - (width - 1) / 2)
-    return np.ceil(radius - 0.45 * min(height, width)).clip(0).astype(np.int32)
+    beyond = np.ceil(radius - 0.45 * min(height, width)).clip(0).astype(np.int32)
+    # Scans and crops leave lines along the edge, so those samples are the last resort.
+    beyond[[0, -1]] = beyond[:, [0, -1]] = height + width - 1
+    return beyond
 
 
 def find_skin(image: Pixels, mask: Mask, ring_area: int = 4) -> Skin:

@@ -30,4 +30,4 @@ def named_features(view: View) -> Floats:
 
 def lesion_features(lesion: Lesion) -> Floats:
     """Read and measure one lesion."""
-    return named_features(view_of(lesion, *lesion.read())[0])
+    return named_features(view_of(lesion, *lesion.read()))

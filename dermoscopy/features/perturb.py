@@ -12,15 +12,16 @@ from PIL import Image, ImageEnhance
 from dermoscopy._types import Mask
 from dermoscopy.color.histograms import View
 from dermoscopy.color.skin import find_skin
-from dermoscopy.segmentation.network import Sight
+from dermoscopy.segmentation.network import Sight, look
 from dermoscopy.segmentation.outline import outline
 
 #: How much it costs a model to score each of `perturbed_copies` differently from the original.
 COPY_WEIGHTS = (0.025, 0.025, 0.3)
 
 
-def perturbed_copies(view: View, sight: Sight, rng: Generator) -> list[View]:
+def perturbed_copies(view: View, rng: Generator) -> list[View]:
     """Two copies that differ in many ways, and one that was only stored small and lossy."""
+    sight = look(view.image)
     return [_retaken(view, sight, rng), _retaken(view, sight, rng), _recompressed(view, rng)]
 
 

@@ -108,7 +108,7 @@ class MelanomaClassifier(LesionClassifier):
         return functools.partial(named_sample, seed, purpose != "score")
 
     def view(self, lesion: Lesion) -> tuple[View, Sample]:
-        view, _ = view_of(lesion, *lesion.read())
+        view = view_of(lesion, *lesion.read())
         return view, Sample(named_features(view), region_histogram(*view, SHOWN_PERCENT))
 
     def _precomputed(self, X: Any) -> list[Sample] | None:

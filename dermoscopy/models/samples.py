@@ -51,12 +51,12 @@ def paper_sample(percent: float, with_context: bool, lesion: Lesion) -> Sample:
 
 def named_sample(seed: int | None, with_context: bool, lesion: Lesion) -> Sample:
     """The named features and, given a `seed`, all that training needs."""
-    view, sight = view_of(lesion, *lesion.read())
+    view = view_of(lesion, *lesion.read())
     sample = Sample(named_features(view), context=_context(lesion, *view) if with_context else None)
     if seed is not None:
         # Seeding by content gives a lesion the same copies in any order and on any worker.
         rng = np.random.default_rng([seed, zlib.crc32(view.image.tobytes())])
-        copies = [named_features(copy) for copy in perturbed_copies(view, sight, rng)]
+        copies = [named_features(copy) for copy in perturbed_copies(view, rng)]
         sample.copies = np.array(copies, np.float32)
         sample.histogram = region_histogram(*view, SHOWN_PERCENT)
     return sample

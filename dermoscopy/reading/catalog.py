@@ -66,7 +66,7 @@ class Catalog:
     def _files(self) -> Files:
         """The files below the root. A manifest whose paths all exist never needs them."""
         if self._listing is None:
-            self._listing = list(walk(self._root))
+            self._listing = list(walk(self._root, self.notes))
         return Files(self._listing)
 
     def _table(self, path: Path) -> tuple[Table, Layout]:
@@ -117,7 +117,7 @@ class Catalog:
 
     def _read_folder(self, root: Path) -> None:
         self._root = root
-        self._listing = list(walk(root))
+        self._listing = list(walk(root, self.notes))
         tables = self._tables_among(self._listing)
         for table, layout in tables:
             if layout.has_labels or "mask" in layout.columns:

@@ -22,13 +22,27 @@ _OTHERS = {
     "squamous cell carcinoma": r"\bscc\b|squamous ?cell|keratoacanthoma",
     "actinic keratosis": r"\bak\b|akiec|(actinic|solar) keratos|bowen|intraepithelial carcinoma",
     "other cancer": r"carcinoma|sarcoma|lymphoma|^malignant (adnexal|epidermal|soft tissue) ",
-    "nevus": r"\bnv\b|na?ev(us|i|o)\b|^(moles?|spitz|reed)$|^benign melanocytic",
+    "nevus": r"\bnv\b|n(ae|a|e)v(us|i|o)\b|^(moles?|spitz|reed)$|^benign melanocytic",
     "seborrheic keratosis": r"\bsk\b|seborr?ho?eic|^seb ?k$",
     "keratosis": r"\bbkl\b|\blplk\b|keratos[ie]s",
-    "lentigo": r"lentigo|lentigines|melanosis|melanotic macule|cafe au lait|ephelis|freckle",
+    "lentigo": r"lentig(o|ines)|melanosis|melasma|melanotic macule|cafe au lait|ephelis|freckle",
     "dermatofibroma": r"\bdf\b|fibroma",
     "vascular lesion": r"\bvasc\b|vascular|angiom|angiokeratom|granuloma|ha?emorrhage",
     NOT_MELANOMA: r"\bbenign[ea]?\b|^(others?|miscellaneous|scar|wart)$|verruca|acanthoma",
+}
+_SHORT_NAMES = {
+    "nv",
+    "nevi",
+    "naevus",
+    "naevi",
+    "bcc",
+    "scc",
+    "ak",
+    "akiec",
+    "sk",
+    "bkl",
+    "df",
+    "vasc",
 }
 
 
@@ -47,7 +61,7 @@ def recognise(text: str) -> str | None:
         return None
     if _MELANOMA.search(stated) or _MELANOMA_CODE.search(stated):
         return None if re.search(r"\b(no|without|excluded|ruled out)\b", stated) else MELANOMA
-    plain = re.sub(r"melano(cyt|sis|tic|acanth)\w*", "", stated).split()
+    plain = re.sub(r"melano(cyt|sis|tic|acanth|derm)\w*|melasma", "", stated).split()
     if difflib.get_close_matches(MELANOMA, plain, 1, 0.75):
         return MELANOMA
     name = next((name for name, form in _OTHERS.items() if re.search(form, stated)), None)
@@ -80,7 +94,7 @@ class Comparison:
         if chosen == plain_value(text):
             return True
         standard = recognise(chosen)
-        general = chosen == standard or (len(chosen) <= 6 and standard != NOT_MELANOMA)
+        general = chosen == standard or chosen in _SHORT_NAMES
         return standard is not None and general and standard == recognise(text)
 
     def target(self, text: str) -> tuple[int, str]:

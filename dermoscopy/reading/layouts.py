@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from dermoscopy.reading.diagnoses import MELANOMA, NOT_MELANOMA, recognise
+from dermoscopy.reading.files import IMAGE_SUFFIXES
 from dermoscopy.reading.tables import HEADERLESS, Row, Table, column_name, is_blank, plain_value
 
 #: The usual names of each role's column in a user's own table, the likeliest first.
@@ -134,6 +135,11 @@ def layout_of(table: Table, named: Mapping[str, str]) -> Layout:
     present = set(table.columns)
     layout = next((x for x in LAYOUTS if present.issuperset(x.signature)), Layout(OWN_TABLE))
     found = {role: [name for name in names if name in present] for role, names in ALIASES.items()}
+    # Of several columns that might name the image, one that holds file names does.
+    first_row = table.rows[0] if table.rows else {}
+    found["image"].sort(
+        key=lambda name: not first_row.get(name, "").lower().endswith(IMAGE_SUFFIXES)
+    )
     chosen = {role: column_name(name) for role, name in named.items()}
     chosen = {role: name for role, name in chosen.items() if name in present}
     columns = {role: names[0] for role, names in found.items() if names}

@@ -1,5 +1,6 @@
 """Finding the files in a folder, and which mask belongs to which image."""
 
+import contextlib
 import filecmp
 import functools
 import os
@@ -44,15 +45,14 @@ def as_file(path: str, folders: tuple[str, ...] = ()) -> File:
     return File(path, folders, fold(stem).replace("_downsampled", ""), suffix)
 
 
-def walk(root: Path) -> Iterator[File]:
-    """Every file below `root` that is not hidden, in name order."""
+def walk(root: Path, notes: list[str]) -> Iterator[File]:
+    """Every file below `root` that is not hidden, in name order. Closed folders go in `notes`."""
 
-    def refuse(error: OSError) -> None:
-        if not isinstance(error, FileNotFoundError):
-            raise error
+    def note(error: OSError) -> None:
+        notes.append(f"skipped the folder {Path(error.filename).name}: {error.strerror}")
 
     count, seen = 0, set()
-    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+    for folder, subfolders, names in os.walk(root, onerror=note, followlinks=True):
         if (real := os.path.realpath(folder)) in seen:
             subfolders.clear()
             continue
@@ -85,8 +85,9 @@ def _read_folders(folders: tuple[str, ...]) -> tuple[bool, tuple[str, ...]]:
 
 
 def _is_labelme(file: File) -> bool:
-    with open(file.path, "rb") as content:  # noqa: PTH123
+    with contextlib.suppress(OSError), Path(file.path).open("rb") as content:
         return re.search(rb'"(shapes|imageData)"', content.read(65536)) is not None
+    return False
 
 
 def _only(files: Sequence[File], what: str) -> File:

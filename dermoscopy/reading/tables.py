@@ -18,6 +18,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1000
 _HEADER_WITHIN = 100
 _BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
+_TOTAL = re.compile(r"(grand )?total:?|sum:?", re.IGNORECASE)
 _ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
 #: The names given to the two columns of an ISIC 2016 label file, which has no header.
 HEADERLESS = ["isic_id", "isic_2016_label"]
@@ -48,7 +49,10 @@ def is_blank(cell: str) -> bool:
 
 def plain_value(cell: str) -> str:
     """A cell for comparing: "Train" as "train", and "1.0" or "1,0" as "1"."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", fold(cell))
+    text = fold(cell)
+    if re.fullmatch(r"\d{1,9}[.,]0+(e\+?0+)?|\de\+0+", text):
+        return re.split("[.,e]", text)[0]
+    return text
 
 
 def column_name(cell: str) -> str:
@@ -171,6 +175,10 @@ def _rows(names: list[str], body: Iterable[list[str]], first_line: int) -> list[
         repeats_header = len(row) == width and all(
             fold(cell)[:2] == name[:2] and column_name(cell) == name for name, cell in row.items()
         )
-        if row and not repeats_header:
+        # Rules such as "-----" and a closing "Total" are not records.
+        is_record = any(map(str.isalnum, "".join(cells))) and not _TOTAL.fullmatch(
+            next(iter(row.values()), "")
+        )
+        if row and is_record and not repeats_header:
             rows.append(row)
     return rows

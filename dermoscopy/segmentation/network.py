@@ -1,6 +1,7 @@
 """Running the bundled network, which training/segmenter.py builds."""
 
 import functools
+import os
 from importlib import resources
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ class Sight(NamedTuple):
 
 @functools.cache
 def _session() -> Any:
+    # Otherwise ONNX Runtime stores a device id and starts a thread that reports to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

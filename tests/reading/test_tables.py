@@ -49,6 +49,7 @@ FORMS = {
     "backslashes": CLEAN.replace("/", "\\"),
     "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.splitlines()),
     "empty columns": "\n".join(f",{line},," for line in CLEAN.splitlines()),
+    "rule and total": CLEAN + "-----\nTotal,3\n",
     "repeated header": CLEAN + CLEAN.splitlines()[0],
     "another machine's paths": CLEAN.replace("pics/", "C:\\Users\\me\\pics\\"),
     "bare names": CLEAN.replace("pics/", "").replace(".jpg", ""),
@@ -74,6 +75,10 @@ def test_xlsx_with_a_cover_sheet_and_formatted_numbers(load, tmp_path):
 
 def test_an_id_that_lost_its_zeros(load):
     assert load("id,diagnosis\n7,melanoma\n").lesions[0].image.endswith("007.jpg")
+
+
+def test_a_column_of_file_names_outranks_row_numbers(load):
+    assert load("id,name\n7,c.jpg\n").lesions[0].image.endswith("c.jpg")
 
 
 def test_named_columns(load):
@@ -113,7 +118,7 @@ def test_melanomas(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["NV", "naevus 5 mm", "melanocytic nevus", "melanosis", "solar lentigo", "non-melanoma",
+    ["NV", "naevus 5 mm", "melanocytic nevus", "melanosis", "melasma", "Nävus", "solar lentigo", "non-melanoma",
      "not melanoma", "basal cell carcinoma", "Benign", "reed or spitz nevus", "seborrheic_keratosis"],
 )  # fmt: skip
 def test_other_diagnoses(text):
