@@ -57,7 +57,7 @@ def count_populated(
     with nogil:
         for row in range(melanoma.shape[0]):
             side = melanoma[row] != 0
-            total = row_total(&counts[0] + starts[row], starts[row + 1] - starts[row])
+            total = row_total(counts, starts[row], starts[row + 1])
             least, n_populated = share * total, 0
             for i in range(starts[row], starts[row + 1]):
                 populated[n_populated] = columns[i]
@@ -71,11 +71,13 @@ def count_populated(
     return n
 
 
-cdef inline double row_total(const count_t* counts, Py_ssize_t n) noexcept nogil:
+cdef inline double row_total(
+    const count_t[::1] counts, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
     cdef Py_ssize_t i
     cdef int64_t whole = 0
     cdef double total = 0
-    for i in range(n):
+    for i in range(start, stop):
         if count_t is double:
             total += counts[i]
         else:

@@ -33,7 +33,7 @@ def visit(browser):
     """Open a page on a narrow screen. Any error, dialog or request fails the test."""
     page, trouble = browser.new_page(viewport={"width": 360, "height": 700}, offline=True), []
     page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     page.on(
         "request",

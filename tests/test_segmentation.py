@@ -102,7 +102,10 @@ def test_skin_color_ignores_what_is_not_skin(scene):
 
 def test_skin_color_on_real_images(real):
     lesions = ds.load_dataset(real / "isic-full.csv").lesions[1::10]
-    assert max(max(check_skin_color(*lesion.read())) for lesion in lesions) <= 3
+    # Around a larger lesion, the frame leaves next to no skin.
+    pairs = [(image, mask) for image, mask in map(ds.Lesion.read, lesions) if mask.mean() < 0.6]
+    assert len(pairs) > 20
+    assert max(max(check_skin_color(*pair)) for pair in pairs) <= 3
 
 
 def test_the_skin_ring_ends_at_four_lesion_areas():

@@ -22,7 +22,7 @@ jobs:
         with:
           python-version: "3.12"
       # Builds the wheel and runs the tests against it, as pyproject.toml says.
-      - run: pipx run "cibuildwheel>=3,<4" --output-dir wheelhouse
+      - run: pipx run "cibuildwheel>=4,<5" --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}
