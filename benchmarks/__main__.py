@@ -18,9 +18,11 @@ from threadpoolctl import threadpool_limits
 
 import dermoscopy as ds
 from benchmarks import baselines
-from benchmarks.timing import Work, command, compare, python
+from benchmarks.timing import Work, command, compare, peak_memory, python
 
 OPENCV = "NumPy and OpenCV"
+SECTIONS = ("kernels", "mappers", "files", "probe", "threads", "commands", "scale")
+WRITERS = ("segment", "features", "predict", "train", "evaluate", "reproduce", "report")
 
 
 def each(function: Callable[..., object], items: Iterable[Any]) -> Work:
@@ -29,6 +31,10 @@ def each(function: Callable[..., object], items: Iterable[Any]) -> Work:
             function(*(item if isinstance(item, tuple) else [item]))
 
     return work
+
+
+def against_decoding(name: str, ours: Work, lesions: list[ds.Lesion], rounds: int = 3) -> None:
+    compare(name, ours, "Decoding", each(baselines.decode, lesions), len(lesions), rounds)
 
 
 class Benchmarks:
@@ -91,65 +97,40 @@ class Benchmarks:
 
     def files(self) -> None:
         train, bundled = self.ham.subset(range(500)).usable(), ds.load_model()
-        fitted = [
-            kind().fit(train.lesions, train.target)
-            for kind in (ds.BasisFeatureExtractor, ds.BasisFunctionClassifier)
-        ]
+        extractor = ds.BasisFeatureExtractor().fit(train.lesions, train.target)
+        classifier = ds.BasisFunctionClassifier().fit(train.lesions, train.target)
+        methods = {
+            "the paper's features": extractor.transform,
+            "the paper's probability": classifier.predict_proba,
+            "the named features": ds.LesionFeatureExtractor().transform,
+        }
         for size, files in self.sizes.items():
-            bare = ds.load_dataset([lesion.image for lesion in files])
-            bare = bare.without(bare.unreadable()).lesions
-            arrays = [lesion.read()[0] for lesion in bare]
-            cases = {
-                "Files to the paper's features": (
-                    functools.partial(fitted[0].transform, files),
-                    files,
-                ),
-                "Files to the paper's probability": (
-                    functools.partial(fitted[1].predict_proba, files),
-                    files,
-                ),
-                "Files to the named features": (
-                    functools.partial(ds.LesionFeatureExtractor().transform, files),
-                    files,
-                ),
-                "Image file to probability": (functools.partial(bundled.predict_proba, bare), bare),
-                "`segment` of an array": (each(ds.segment, arrays), bare),
-            }
-            for name, (ours, read) in cases.items():
-                compare(
-                    f"{name}, {size}", ours, "Decoding", each(baselines.decode, read), len(read), 3
+            for name, method in methods.items():
+                against_decoding(
+                    f"Files to {name}, {size}", functools.partial(method, files), files
                 )
-        explain = functools.partial(ds.explain, model=bundled)
-        compare(
-            "`explain`, 1024x768",
-            each(explain, self.usual),
-            "Decoding",
-            each(baselines.decode, self.usual),
-            len(self.usual),
-            2,
-        )
+            images = ds.load_dataset([lesion.image for lesion in files])
+            bare = images.without(images.unreadable()).lesions
+            ours = functools.partial(bundled.predict_proba, bare)
+            against_decoding(f"Image file to probability, {size}", ours, bare)
+            ours = each(ds.segment, [lesion.read()[0] for lesion in bare])
+            against_decoding(f"`segment` of an array, {size}", ours, bare)
+        ours = each(functools.partial(ds.explain, model=bundled), self.usual)
+        against_decoding("`explain`, 1024x768", ours, self.usual)
 
     def probe(self) -> None:
         if not importlib.util.find_spec("transformers"):
-            return print(
-                "The probe is left out: install the `probe` dependency group.", file=sys.stderr
-            )
+            print("The probe is left out: install the `probe` group.", file=sys.stderr)
+            return
         import torch
 
         from benchmarks.probe import Embedder
 
-        paths = [lesion.image for lesion in self.usual[:32]]
+        name, paths = "1024x768 JPEG to probability", [x.image for x in self.usual[:32]]
         ours = functools.partial(ds.load_model().predict_proba, paths)
-        for dtype in (torch.bfloat16, torch.float32):
-            theirs = functools.partial(Embedder(dtype), paths)
-            compare(
-                "1024x768 JPEG to probability",
-                ours,
-                f"DINOv2-small, {dtype}",
-                theirs,
-                len(paths),
-                3,
-            )
+        for dtype in ("bfloat16", "float32"):
+            theirs = functools.partial(Embedder(getattr(torch, dtype)), paths)
+            compare(name, ours, f"DINOv2-small, {dtype}", theirs, len(paths), 3)
 
     def threads(self) -> None:
         methods = {
@@ -171,33 +152,10 @@ class Benchmarks:
             theirs = functools.partial(python, "-c", f"import {module}")
             compare(f"`{name}`", command(*arguments), f"`import {module}`", theirs, rounds=9)
         lesions = ds.load_dataset(isic).lesions
-        compare(
-            "`load_dataset`, ISIC 2017",
-            lambda: ds.load_dataset(isic),
-            "Decoding",
-            each(baselines.decode, lesions),
-            len(lesions),
-            1,
-        )
-        for name in (
-            "check",
-            "segment",
-            "features",
-            "predict",
-            "train",
-            "evaluate",
-            "reproduce",
-            "report",
-        ):
-            ours = command(name, isic, *([] if name == "check" else ["-o", out / name]))
-            compare(
-                f"`{name}`, ISIC 2017, all cores",
-                ours,
-                "Decoding",
-                each(baselines.decode, lesions),
-                len(lesions),
-                1,
-            )
+        works = {"load_dataset": lambda: ds.load_dataset(isic), "check": command("check", isic)}
+        works |= {name: command(name, isic, "-o", out / name) for name in WRITERS}
+        for name, ours in works.items():
+            against_decoding(f"`{name}`, ISIC 2017, all cores", ours, lesions, 1)
 
     def scale(self) -> None:
         def predict(count: int, jobs: int) -> Work:
@@ -205,27 +163,18 @@ class Benchmarks:
             with manifest.open("w", newline="") as file:
                 rows = ((i, self.ham.lesions[i % len(self.ham)].image) for i in range(count))
                 csv.writer(file).writerows([("id", "image"), *rows])
-            work = command("predict", manifest, "-j", jobs, "-o", self.scratch / "scores.csv")
-            return lambda: print(f"{count} images, {jobs} jobs: {work():.0f} MB", file=sys.stderr)
+            arguments = "predict", manifest, "-j", jobs, "-o", self.scratch / "scores.csv"
+            return lambda: print(f"{count}: {peak_memory(*arguments):.0f} MB", file=sys.stderr)
 
-        compare(
-            "`predict`, 100,000 images", predict(100_000, 2), "10,000", predict(10_000, 2), rounds=1
-        )
-        compare(
-            "`predict`, 30,000 images, two jobs",
-            predict(30_000, 2),
-            "One job",
-            predict(30_000, 1),
-            30_000,
-            1,
-        )
+        many, few = predict(100_000, 2), predict(10_000, 2)
+        compare("`predict`, 100,000 images", many, "10,000", few, rounds=1)
+        two, one = predict(30_000, 2), predict(30_000, 1)
+        compare("`predict`, 30,000 images, two jobs", two, "One job", one, 30_000, 1)
 
 
 if __name__ == "__main__":
     print("| Work | ms | Baseline | ms | Ratio |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         benchmarks = Benchmarks(Path(sys.argv[1]), Path(scratch))
-        for section in sys.argv[2:] or [
-            name for name in vars(Benchmarks) if name[0] != "_" and name != "sizes"
-        ]:
+        for section in sys.argv[2:] or SECTIONS:
             getattr(benchmarks, section)()

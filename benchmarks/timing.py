@@ -1,11 +1,14 @@
 """Timing two things side by side."""
 
-import os
+import contextlib
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor, wait
+from subprocess import DEVNULL
+
+import psutil
 
 Work = Callable[[], object]
 
@@ -25,17 +28,24 @@ def compare(
     print(f"| {name} | {best[0]:.2f} | {baseline} | {best[1]:.2f} | {verdict} |", flush=True)
 
 
-def python(*arguments: object) -> float:
-    """Run Python as a whole process. Returns the peak memory of its largest process in MB."""
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode > 1:
+def python(*arguments: object) -> None:
+    """Run Python as a whole process."""
+    if subprocess.call([sys.executable, *map(str, arguments)], stdout=DEVNULL, stderr=DEVNULL) > 1:
         raise RuntimeError(f"{arguments} failed")
-    return usage.ru_maxrss / 1024
 
 
 def command(*arguments: object) -> Work:
-    return lambda: python(Path(sys.executable).with_name("dermoscopy"), *arguments)
+    return lambda: python("-m", "dermoscopy", *arguments)
+
+
+def peak_memory(*arguments: object) -> float:
+    """Run a command, and return the most megabytes that it and its workers held together."""
+    peak = 0
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(command(*arguments))
+        while not wait([run], 0.2).done:
+            with contextlib.suppress(psutil.Error):
+                children = psutil.Process().children(recursive=True)
+                peak = max(peak, sum(child.memory_info().rss for child in children))
+        run.result()
+    return peak / 1e6

@@ -71,6 +71,11 @@ class Dataset:
         melanomas, unlabelled = (np.count_nonzero(self.target == k) for k in (1, UNLABELLED))
         return f"Dataset({len(self)} images, {melanomas} melanomas, {unlabelled} unlabelled)"
 
+    @property
+    def automatic_masks(self) -> int:
+        """How many lesions have no mask of their own."""
+        return sum(lesion.mask is None for lesion in self.lesions)
+
     def column(self, name: str) -> Array:
         """A metadata column, by any spelling of its name."""
         columns = {"diagnosis": self.diagnoses} | self.metadata

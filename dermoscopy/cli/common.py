@@ -72,6 +72,8 @@ def with_data(command: Command) -> Command:
             data = load_dataset(paths, where=selection, columns=columns, masks=masks, **labels)
             for note in data.notes:
                 say(f"Note: {note}")
+            if data.unpaired:
+                say(f"Note: {len(data.unpaired)} unpaired files are not used; `check` lists them")
         with workers(len(data or ()), scheduler):
             command(data=data, jobs=jobs or -1, **given)
 

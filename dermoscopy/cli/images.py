@@ -17,9 +17,10 @@ def _finish(run: "Run", output: Path | None) -> None:
     if run.resumed:
         common.say(f"Reused {run.resumed} results of an interrupted run.")
     if output:
-        automatic = sum(x.mask is None and x.id not in run.failures for x in run.data.lesions)
-        done = len(run.data) - len(run.failures)
-        common.say(f"Wrote {output}: {done} images, {automatic} without a given mask.")
+        done = run.data.without(run.failures)
+        common.say(
+            f"Wrote {output}: {len(done)} images, {done.automatic_masks} without a given mask."
+        )
     common.finish(run.failures)
 
 

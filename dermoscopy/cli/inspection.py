@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from dermoscopy.datasets import Dataset
 
 
-@click.command()
+@click.command(short_help="List what was found in DATA, and every problem.")
 @common.automatic_option
 @common.with_data
 def check(data: "Dataset", jobs: int) -> None:
@@ -20,7 +20,7 @@ def check(data: "Dataset", jobs: int) -> None:
     from dermoscopy.evaluation.measuring import CLASS_NAMES
     from dermoscopy.reading.diagnoses import NO_DIAGNOSIS
 
-    masks = sum(lesion.mask is not None for lesion in data.lesions)
+    masks = len(data) - data.automatic_masks
     lines = [f"Table {Path(path).name}: {layout}" for path, layout in data.tables.items()]
     lines.append(f"{len(data)} images in {len(set(data.groups))} groups, {masks} with a mask")
     counts = Counter(zip(data.diagnoses, data.target.tolist(), strict=True))
@@ -43,7 +43,7 @@ def check(data: "Dataset", jobs: int) -> None:
     raise click.exceptions.Exit(1 if problems else 0)
 
 
-@click.command()
+@click.command(short_help="Explain lesions or a model in an HTML page.")
 @common.output_option("The HTML file.")
 @common.model_option
 @common.threshold_options

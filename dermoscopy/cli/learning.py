@@ -55,11 +55,14 @@ def train(
     measured = measure(model.reader("train"), data, jobs)
     save_model(model.fit(measured.results, measured.data.target, measured.data.groups), output)
     others, melanomas = model.class_counts_
-    common.say(f"Wrote {output}: trained on {melanomas} melanomas and {others} other lesions.")
+    common.say(
+        f"Wrote {output}: trained on {melanomas} melanomas and {others} other lesions; "
+        f"{measured.data.automatic_masks} masks were automatic."
+    )
     common.finish(measured.left_out, measured.left_out_by_class)
 
 
-@click.command()
+@click.command(short_help="Cross-validate, or test a model on other data.")
 @common.output_option("The folder for metrics.json, predictions.csv and report.html.")
 @click.option("--model", type=common.PATH, help="Test this model file, or 'bundled', instead.")
 @click.option("--folds", type=click.IntRange(2, 100), default=5, help="[default: 5]")
@@ -124,7 +127,7 @@ def _print_metrics(metrics: dict[str, Any]) -> None:
     click.echo(NOTICE)
 
 
-@click.command()
+@click.command(short_help="Compute the paper's Tables 1 to 4 on DATA.")
 @common.output_option("The folder for tables.csv and report.html.")
 @click.option("--trials", type=click.IntRange(2, 1000), default=10, help="[default: 10]")
 @common.seed_option

@@ -86,7 +86,7 @@ def judge(
             if side.any()
         }
         if len(found) == 2:
-            found |= ranking.figures(weights)
+            found = ranking.figures(weights) | found
         if calibrated:
             errors = scores - melanoma
             found["brier_score"] = np.average(errors**2, weights=weights)

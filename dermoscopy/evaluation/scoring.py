@@ -104,7 +104,7 @@ def evaluate(
     seen = list(measured.left_out.values()).count(SEEN)
     metrics |= {
         "groups": len(np.unique(kept.groups)),
-        "automatic_masks": sum(lesion.mask is None for lesion in kept.lesions),
+        "automatic_masks": kept.automatic_masks,
         "not_scored": len(measured.left_out) - seen,
         "seen_in_training": seen,
         "left_out": measured.left_out_by_class,

@@ -1,8 +1,11 @@
 """From a table, a folder or some files to one record per lesion."""
 
+import contextlib
+import filecmp
 import functools
 import os
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -23,6 +26,7 @@ from dermoscopy.reading.tables import (
 )
 
 _TABLE_NAME = re.compile(r"(\.(csv|tsv|tab|xls[xm])|_metadata|(data|label).*\.txt)$")
+_UNREAD = re.compile(r"\.(avif|gif|hei[cf]|jfif|jp2|ods|xls)$")
 
 
 class Catalog:
@@ -34,6 +38,8 @@ class Catalog:
         self._columns = columns
         self._records: dict[object, Record] = {}
         self._listing: list[File] | None = None
+        self._walked: set[str] = set()  # when a whole folder is read
+        self._copies: list[str] = []
         self.tables: list[tuple[Table, Layout]] = []
         self.notes: list[str] = []
         self.unpaired: list[str] = []
@@ -43,9 +49,9 @@ class Catalog:
         if len(paths) == 1 and not paths[0].exists():
             raise FileNotFoundError(f"{paths[0]}: no such file or folder")
         if len(paths) == 1 and paths[0].is_dir():
-            self._read_folder(paths[0].absolute())
+            self._read_folder(paths[0].resolve())
         elif len(paths) == 1 and paths[0].suffix.lower() in (*TABLE_SUFFIXES, ""):
-            self._read_manifest(paths[0].absolute())
+            self._read_manifest(paths[0].parent.resolve() / paths[0].name)
         else:
             self._read_files(paths)
         for role, name in columns.items():
@@ -60,7 +66,8 @@ class Catalog:
         """Every table, image and mask that belongs to the data set."""
         tables = [str(table.path) for table, _ in self.tables]
         images = [record.image.path for record in self._records.values() if record.image]
-        return tables + images + [record.mask for record in self._records.values() if record.mask]
+        masks = [record.mask for record in self._records.values() if record.mask]
+        return tables + images + masks + self._copies
 
     @functools.cached_property
     def _files(self) -> Files:
@@ -95,7 +102,7 @@ class Catalog:
         for path in paths:
             if path.is_dir() or path.suffix.lower() not in (*IMAGE_SUFFIXES, ".json"):
                 raise ValueError(f"{path}: expected one table, one folder, or image files")
-        absolute = [path.absolute() for path in paths]
+        absolute = [path.parent.resolve() / path.name for path in paths]
         self._root = Path(os.path.commonpath([path.parent for path in absolute]))
         self._listing = [
             as_file(str(path), path.parent.relative_to(self._root).parts) for path in absolute
@@ -118,6 +125,9 @@ class Catalog:
     def _read_folder(self, root: Path) -> None:
         self._root = root
         self._listing = list(walk(root, self.notes))
+        self._walked = {file.path for file in self._listing}
+        unread = Counter(m[0] for file in self._listing if (m := _UNREAD.search(file.key)))
+        self.notes += [f"skipped {n} {kind} files; convert them" for kind, n in unread.items()]
         tables = self._tables_among(self._listing)
         for table, layout in tables:
             if layout.has_labels or "mask" in layout.columns:
@@ -134,20 +144,30 @@ class Catalog:
 
     def _add_images(self, images: list[File]) -> None:
         named_masks = {record.mask for record in self._records.values()}
+        listed = {
+            record.image.key: record.image for record in self._records.values() if record.image
+        }
         for image in images:
-            twin = image.suffix in DICOM_SUFFIXES and image.key in self._listed_keys
-            if image.path not in self._records and image.path not in named_masks and not twin:
+            if image.path in self._records or image.path in named_masks:
+                continue
+            # Some downloads hold each listed image twice, or as DICOM too.
+            twin = listed.get(image.key)
+            if twin and (
+                image.suffix in DICOM_SUFFIXES or filecmp.cmp(twin.path, image.path, False)
+            ):
+                self._copies.append(image.path)
+            else:
                 self._records[image.path] = Record(split_name(Path(image.path).name)[0], image)
-
-    @functools.cached_property
-    def _listed_keys(self) -> set[str]:
-        return {record.image.key for record in self._records.values() if record.image}
 
     def _locate(self, table: Table, cell: str, role: str) -> tuple[File, bool]:
         """The file that a cell names, and whether the cell was its exact path."""
         folder = f"{table.path.parent}{os.sep}"
         path = os.path.normpath(os.path.join(folder, cell.replace("\\", "/")))  # noqa: PTH118
         if os.path.isfile(path):  # noqa: PTH113 (pathlib is slow)
+            if self._walked and path not in self._walked:
+                # The file system ignores letter case, and the listing has the true spelling.
+                with contextlib.suppress(LookupError):
+                    return self._files.find(cell, role), True
             inside = path.removeprefix(f"{self._root}{os.sep}")
             return as_file(path, tuple(inside.split(os.sep)[:-1])), True  # noqa: PTH206
         return self._files.find(cell, role), False

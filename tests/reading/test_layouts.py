@@ -32,7 +32,7 @@ def test_plain_folder(tree):
     data = tree(
         *["A.JPG", "a_Segmentation.png", "b_downsampled.jpg", "b-mask.png", "c.png", "masks/c.png"],
         *["arm_lesion.jpg", "d.bmp", "d_lesion.bmp", "e_mask.png", "a_superpixels.png"],
-        *[".hidden.jpg", "__MACOSX/._a.jpg", "notes.txt", ("c.json", "{}")],
+        *[".hidden.jpg", "__MACOSX/._a.jpg", "notes.txt", "f.HEIC", ("c.json", "{}")],
     )
     assert pairs(data) == {
         "A": ["a_Segmentation.png", -1],
@@ -42,6 +42,7 @@ def test_plain_folder(tree):
         "d": ["d_lesion.bmp", -1],
     }
     assert data.unpaired == ["e_mask.png"]
+    assert data.notes == ["skipped 1 .heic files; convert them"]
 
 
 def test_subfolders_with_equal_names(tree):
@@ -51,6 +52,12 @@ def test_subfolders_with_equal_names(tree):
     )
     assert list(pairs(data).values()) == [["1.png", 1], [None, 0], [None, -1]]
     assert len(pairs(data)) == 3
+
+
+def test_a_download_with_each_image_twice_through_a_relative_path(tree):
+    files = [("Part_1/a.jpg", "same"), ("copy/a.jpg", "same"), "dicom/a.dcm", "Part_1/b.jpg"]
+    data = tree(*files, ("t.csv", "image,dx\na,mel\nPart_1/b.jpg,nv\n"), at="copy/..")
+    assert (pairs(data), data.unpaired) == ({"a": [None, 1], "b": [None, 0]}, [])
 
 
 def test_a_folder_per_case(tree):
