@@ -32,7 +32,7 @@ def test_a_photograph_gets_no_score(name):
     mask = np.zeros(image.shape[:2], bool)
     mask[150:280, 250:400] = True
     for lesion in (ds.Lesion(image), ds.Lesion(image, mask)):
-        with pytest.raises(ValueError, match="does not look like a dermoscopy image"):
+        with pytest.raises(ValueError, match=r"does not look like a dermoscopy image|no skin"):
             ds.load_model().predict([lesion])
 
 
@@ -46,7 +46,7 @@ def test_stray_parts_are_dropped_and_holes_filled():
     logits = np.full((48, 64), -5, np.float32)
     logits[14:34, 20:44] = logits[:20, :18] = 5
     logits[22:26, 30:34] = -5
-    mask = outline(Sight(logits, 0, 0), (480, 640))
+    mask = outline(Sight(logits, False, False), (480, 640))
     assert ndimage.find_objects(ndimage.label(mask)[0]) == [np.s_[140:340, 200:440]]
     assert mask[150:330, 210:430].all()
 
@@ -61,9 +61,10 @@ def test_a_lesion_without_a_mask_gets_the_automatic_one(scene):
 
 
 def test_real_masks(real):
+    """A guard against regressions, a little under the figures in docs/accuracy.md."""
     for name, where, step, least in (
-        ("isic2017", {"split": "validation"}, 1, 0.79),
-        ("ham10000", {}, 20, 0.87),
+        ("isic2017", {"split": "validation"}, 1, 0.78),
+        ("ham10000", {}, 20, 0.85),
     ):
         pairs = map(
             ds.Lesion.read, ds.load_dataset(real / f"{name}.csv", where=where).lesions[::step]

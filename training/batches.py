@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import torch
 from numpy.random import Generator
-from PIL import Image
+from PIL import Image, ImageDraw
 from torch import Tensor
 from torch.nn import functional
 
@@ -33,13 +33,13 @@ class Batches:
         self.hair = self._bank([artifacts.hair], 400)
         self.blanks = self._bank([distractors.blank], 600, scale=1)
         makers = [distractors.scene] * 3 + [distractors.still_life] * 6 + [distractors.document]
-        self.scenes = self._bank(makers, 9000, scale=1.5)
+        self.scenes = self._bank(makers, 6000, scale=1.5)
 
     def _skin(self, image: Image.Image, mask: Image.Image) -> Iterator[Image.Image]:
         """Some windows that are well clear of the lesion."""
         for _ in range(10):
             window = self.rng.uniform(0.22, 0.5) * np.array(image.size)
-            corner = self.rng.random(2) * (image.size - window)
+            corner = self.rng.uniform(-0.3, 1.3, 2).clip(0, 1) * (image.size - window)
             if not mask.crop((*(corner - 8), *(corner + window + 8))).getbbox():
                 crop = np.asarray(image.crop((*corner, *(corner + window))))
                 # Mirroring widens the view, so that blur alone does not give these away.
@@ -66,6 +66,22 @@ class Batches:
         bounds, box, side = mask.getbbox(), [0, 0, *mask.size], self.rng.integers(4)
         box[side] = bounds[side] + self.rng.uniform(0, 0.45) * (bounds[side - 2] - bounds[side])
         return [picture.crop(box) for picture in (image, mask)]
+
+    def _drawing(self) -> tuple[Image.Image, Image.Image]:
+        """A flat or noisy shape on skin, as people draw to try the package."""
+        rng, mask = self.rng, Image.new("L", SIZE)
+        centre, reach = (
+            rng.normal(0.5, 0.08, 2) * SIZE,
+            rng.uniform(8, 36) * rng.uniform(0.7, 1.3, 2),
+        )
+        ImageDraw.Draw(mask).ellipse([*(centre - reach), *(centre + reach)], fill=255)
+        if rng.random() < 0.5:
+            mask = self.masks[rng.integers(len(self.masks))].resize(SIZE)
+        skin = rng.uniform(150, 245) * np.cumprod([1, rng.uniform(0.7, 0.9), rng.uniform(0.8, 1)])
+        loss = 1 - np.exp(-rng.uniform(0.3, 1.6) * np.array([1, *rng.uniform(1, 1.6, 2)]))
+        pixels = skin * (1 - np.asarray(mask)[..., None] / 255 * loss)
+        pixels += rng.normal(0, rng.choice([0, 2, 6]), pixels.shape)
+        return Image.fromarray(pixels.clip(0, 255).astype(np.uint8)), mask
 
     def _view(self, index: int) -> tuple[Image.Image, Image.Image]:
         """A random window that lies inside the image and shows at least part of the lesion."""
@@ -103,6 +119,11 @@ class Batches:
         n = len(x)
         grey, mean = x.mean(1, keepdim=True), x.mean((2, 3), keepdim=True)
         x = grey + (x - grey) * self._uniform(0.7, 1.3, n, 1)
+        # Trading blue against green moves brown pigment toward pink, grey or yellow.
+        blue = x[:, 1:2] * mean[:, 2:] / mean[:, 1:2].clamp(min=0.02)
+        x[:, 2:] += (
+            (blue - x[:, 2:]) * self._uniform(-0.5, 1, n, 1) * (self._uniform(0, 1, n, 1) < 0.5)
+        )
         x = (mean + (x - mean) * self._uniform(0.8, 1.3, n, 1)).clamp(1e-3, 1)
         x = x ** (self._uniform(-0.25, 0.25, n, 1) + self._uniform(-0.08, 0.08, n, 3)).exp()
         gain = (self._uniform(-0.25, 0.3, n, 1) + self._uniform(-0.13, 0.13, n, 3)).exp()
@@ -126,13 +147,18 @@ class Batches:
             x[rows] += alpha * (overlay[:, :3] - x[rows])
 
     def draw(self, indices: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
-        """Pixels, masks and kinds: one row per index, then rows without a lesion."""
-        images, outlines = zip(*(self._view(index) for index in indices), strict=True)
+        """Pixels, masks and kinds: one row per index, a drawing, then rows without a lesion."""
+        pairs = [*map(self._view, indices), self._drawing()]
+        images, outlines = zip(*pairs, strict=True)
         x = self._recolor(torch.cat([as_tensor(images), self._pick(self.skin, 2)]))
         x = torch.cat([x, self._pick(self.blanks, 1)])
         masks = torch.cat([as_tensor(outlines), torch.zeros_like(x[:3, :1])])
         self._paint(x, masks)
-        x = torch.cat([x, self._recolor(self._pick(self.scenes, 3))])
+        # A lesion's negative is a bright object on a dark ground, as a flower is.
+        inverted = (1 - as_tensor(images[:1])[:, self.rng.permutation(3).tolist()]) * self._uniform(
+            0.7, 1.5, 1, 3
+        )
+        x = torch.cat([x, self._recolor(self._pick(self.scenes, 3)), inverted])
         noise = torch.randn(1, *x.shape[1:]) * self._uniform(0, 0.012, len(x), 1) * x.sqrt()
-        kinds = [LESION] * len(indices) + [NO_LESION] * 3 + [NOT_DERMOSCOPY] * 3
+        kinds = [LESION] * len(pairs) + [NO_LESION] * 3 + [NOT_DERMOSCOPY] * 4
         return (x + noise).clamp(0, 1), masks, torch.tensor(kinds)

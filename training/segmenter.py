@@ -16,7 +16,7 @@ from torch.nn import functional
 from training.batches import SIZE, Batches
 from training.network import UNet
 
-BATCH = 30
+BATCH = 29
 
 
 def read_split(manifest: Path, split: str) -> tuple[list[Image.Image], list[Image.Image]]:
@@ -51,7 +51,7 @@ def train(batches: Batches, epochs: int) -> UNet:
 
     matrices = [flat(p.detach()) for p in filters]  # Muon takes matrices; these are views
     optimizers = [
-        torch.optim.Muon(matrices, 4e-3, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, 4e-3, weight_decay=0.25, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, 4e-3, weight_decay=0.01, fused=True),
     ]
     count = len(batches.images)
@@ -66,7 +66,8 @@ def train(batches: Batches, epochs: int) -> UNet:
             with torch.autocast("cpu", torch.bfloat16):
                 logits, kind = compiled(pixels)
             entropy, missed = mask_loss(logits[: len(masks)], masks)
-            loss = 0.5 * entropy + missed[:BATCH].mean()
+            # The root lets the loosest reference masks pull less.
+            loss = 0.5 * entropy + (missed[: BATCH + 1] + 0.01).pow(0.5).mean()
             loss = loss + 0.3 * functional.cross_entropy(kind, kinds)
             net.zero_grad()
             loss.backward()
@@ -95,7 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manifest", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--epochs", type=int, default=420)
+    parser.add_argument("--epochs", type=int, default=140)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.set_num_threads(1)

@@ -8,30 +8,40 @@ from dermoscopy.color.skin import find_skin
 from dermoscopy.reading.lesion import Lesion
 from dermoscopy.reading.thumbnail import shrink_mask, thumbnail
 from dermoscopy.segmentation.network import look
-from dermoscopy.segmentation.outline import NOT_DERMOSCOPY, SURE, outline
+from dermoscopy.segmentation.outline import NOT_DERMOSCOPY, outline
 
 _FEWEST_PIXELS = 4
+_FEWEST_SAMPLES = 100
 
 
 def view_of(lesion: Lesion, image: Pixels, mask: Mask | None) -> View:
     """Scale a lesion's pixels down, find its mask if it has none, and refuse unfit pictures."""
     small = thumbnail(image)
-    if mask is None:
-        mask = outline(look(small), small.shape[:2])
-    else:
-        mask = shrink_mask(mask, (small.shape[0], small.shape[1]))
-        # A mask on an even ground is evidence enough; otherwise the network is asked.
-        if not _even_ground(small, mask) and look(small).not_dermoscopy > SURE:
-            raise ValueError(NOT_DERMOSCOPY)
-    if np.count_nonzero(mask) < _FEWEST_PIXELS:
+    rows, columns, _ = small.shape
+    found = (
+        outline(look(small), (rows, columns))
+        if mask is None
+        else shrink_mask(mask, (rows, columns))
+    )
+    if np.count_nonzero(found) < _FEWEST_PIXELS:
         raise ValueError("the lesion is too small or too thin to measure; crop the image around it")
-    return View(small, mask, lesion.skin or find_skin(small, mask).color)
+    if lesion.skin:
+        return View(small, found, lesion.skin)
+    view = View(small, found, find_skin(small, found).color)
+    share = _skin_share(view)
+    # A given mask on even skin is evidence enough, and spares a run of the network.
+    if share < 1 / 3 or (mask is not None and share < 0.8 and look(small).not_dermoscopy):
+        raise ValueError(NOT_DERMOSCOPY)
+    return view
 
 
-def _even_ground(image: Pixels, mask: Mask) -> bool:
-    """Whether three quarters of the picture outside the mask are close to one colour."""
-    ground = image[::6, ::6][~mask[::6, ::6]].astype(np.int16)
-    if not len(ground):
-        return True
-    typical = np.sort(ground, axis=0)[len(ground) // 2]
-    return bool(np.mean(np.abs(ground - typical).max(axis=1) <= 0.15 * typical.max()) >= 0.75)
+def _skin_share(view: View) -> float:
+    """How much of the ground, frames aside, is close to the skin colour."""
+    ground, level = (
+        view.image[::5, ::5][~view.mask[::5, ::5]].T.astype(np.int16, order="C"),
+        max(view.skin),
+    )
+    close = np.abs(ground - np.array(view.skin, np.int16)[:, None]).max(axis=0) < 0.2 * level
+    frame = (ground.max(axis=0) < 0.3 * level) | (ground.min(axis=0) > 200)
+    counted = np.count_nonzero(close | ~frame)
+    return np.count_nonzero(close) / counted if counted >= _FEWEST_SAMPLES else 1

@@ -14,14 +14,16 @@ from dermoscopy.reading.thumbnail import resize
 #: Raised whenever the weights or their post-processing change.
 SEGMENTER_VERSION = 1
 _INPUT_SHAPE = (96, 128)
+#: Low, since real lesions get next to no probability of either kind.
+_DOUBTS = (0.08, 0.25)
 
 
 class Sight(NamedTuple):
-    """A coarse map that is positive on the lesion, and how likely the picture is to be unfit."""
+    """A coarse map that is positive on the lesion, and two reasons not to use it."""
 
     logits: NDArray[np.float32]
-    no_lesion: float
-    not_dermoscopy: float
+    no_lesion: bool
+    not_dermoscopy: bool
 
 
 @functools.cache
@@ -43,4 +45,4 @@ def look(thumbnail: Pixels) -> Sight:
     tall = thumbnail.shape[0] > thumbnail.shape[1]
     pixels = resize(thumbnail.transpose(1, 0, 2) if tall else thumbnail, _INPUT_SHAPE)
     logits, kinds = _session().run(None, {"pixels": pixels})
-    return Sight(logits.T if tall else logits, float(kinds[1]), float(kinds[2]))
+    return Sight(logits.T if tall else logits, *(kinds[1:] > _DOUBTS).tolist())

@@ -10,8 +10,6 @@ from dermoscopy.reading.thumbnail import thumbnail
 from dermoscopy.segmentation.network import Sight, look
 
 NOT_DERMOSCOPY = "it does not look like a dermoscopy image"
-#: The probability from which the network's word against a picture stands.
-SURE = 0.5
 _CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
 
 
@@ -45,11 +43,11 @@ def outline(sight: Sight, shape: tuple[int, ...]) -> Mask:
     """Keep the most central sizeable part, fill its holes, and enlarge it smoothly to `shape`."""
     from scipy import ndimage
 
-    if sight.not_dermoscopy > SURE:
+    if sight.not_dermoscopy:
         raise ValueError(f"no lesion found: {NOT_DERMOSCOPY}")
     logits = sight.logits
     parts, count = ndimage.label(logits > 0, _CROSS)
-    if not count or sight.no_lesion + sight.not_dermoscopy > SURE:
+    if not count or sight.no_lesion:
         raise ValueError("no lesion found")
     if count > 1:
         y, x = (np.linspace(-1, 1, n) ** 2 for n in logits.shape)
