@@ -15,7 +15,7 @@ from dermoscopy.reading.thumbnail import resize
 SEGMENTER_VERSION = 1
 _INPUT_SHAPE = (96, 128)
 #: Low, since real lesions get next to no probability of either kind.
-_DOUBTS = (0.08, 0.25)
+_DOUBTS = (0.1, 0.25)
 
 
 class Sight(NamedTuple):
