@@ -137,7 +137,7 @@ class Benchmarks:
             "Files to histograms": lambda jobs: ds.RelativeColorHistogram(n_jobs=jobs).transform,
             "Files to probability": lambda jobs: ds.load_model().set_params(n_jobs=jobs).predict,
         }
-        for size, repeats in (("200x150", 5), ("1024x768", 8), ("18 megapixels", 4)):
+        for size, repeats in (("200x150", 5), ("1024x768", 8), ("18 megapixels", 10)):
             files = self.sizes[size] * repeats
             for name, method in methods.items():
                 two, one = (functools.partial(method(jobs), files) for jobs in (2, 1))

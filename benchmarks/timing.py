@@ -39,13 +39,13 @@ def command(*arguments: object) -> Work:
 
 
 def peak_memory(*arguments: object) -> float:
-    """Run a command, and return the most megabytes that it and its workers held together."""
+    """Run a command, and return the most megabytes that it and its workers held together (PSS)."""
     peak = 0
     with ThreadPoolExecutor(1) as pool:
         run = pool.submit(command(*arguments))
-        while not wait([run], 0.2).done:
+        while not wait([run], 1).done:
             with contextlib.suppress(psutil.Error):
                 children = psutil.Process().children(recursive=True)
-                peak = max(peak, sum(child.memory_info().rss for child in children))
+                peak = max(peak, sum(child.memory_full_info().pss for child in children))
         run.result()
     return peak / 1e6

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import io
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from dermoscopy.reading.lesion import Lesion
 from dermoscopy.segmentation.outline import find_mask, overlap
 
 if TYPE_CHECKING:
+    from dermoscopy.models.additive import Additive
     from dermoscopy.models.base import LesionClassifier
 
 #: Written into each mask, so that only masks of ours are ever replaced.
@@ -63,8 +65,21 @@ def _load(file: ModelFile) -> "LesionClassifier":
     return model
 
 
-def score(file: ModelFile, lesion: Lesion) -> bytes:
-    """One float."""
+def scorer(file: ModelFile) -> Callable[[Lesion], bytes]:
+    """The job that gives a lesion's score, as one float."""
+    from dermoscopy.models.default import MelanomaClassifier
+
+    if isinstance(model := file.load(), MelanomaClassifier):
+        # Its weights are a few kilobytes, and sending them spares workers scikit-learn.
+        return functools.partial(_default_score, model.at_prevalence())
+    return functools.partial(_score, file)
+
+
+def _default_score(model: "Additive", lesion: Lesion) -> bytes:
+    return model.probabilities(lesion_features(lesion)[None]).tobytes()
+
+
+def _score(file: ModelFile, lesion: Lesion) -> bytes:
     model = file.load()
     return model.score_table(model.feature_table([model.reader("score")(lesion)])).tobytes()
 

@@ -57,7 +57,7 @@ class Run:
         """Write the predictions, or without an output return them under their header."""
         protect([output] if output else [], self.data, file.path)
         model = file.load()
-        cutoff, job = model.cutoff, functools.partial(jobs.score, file)
+        cutoff, job = model.cutoff, jobs.scorer(file)
         with self._results(job, ("predict", file), output) as results:
             scored = (
                 (x, np.frombuffer(r).item() if r else None, status) for x, r, status in results

@@ -31,19 +31,29 @@ class _Mapper(TransformerMixin, Estimator):  # type: ignore[misc]
     def _learn(self, rows: Rows, melanoma: Mask) -> Array:
         raise NotImplementedError
 
-    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
-        """Learn the map from sparse histograms and their labels."""
+    def _fit(self, X: Any, y: ArrayLike | None) -> Rows:
         rows, basis = checked_rows(X), checked_basis(self.basis)
         self._kinds = self._learn(rows, read_target(y, rows.n_rows, self.pos_label).melanoma)
         self.basis_, self.n_features_in_ = basis, BINS
+        return rows
+
+    def _features(self, rows: Rows) -> Floats:
+        counts = maps.luminance_by_kind(rows, self._kinds, self._n_kinds)
+        total = counts[:, self._counted :].sum(axis=(1, 2))
+        return maps.features_of(counts[:, -1], total, self._unit, self.basis_)
+
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        """Learn the map from sparse histograms and their labels."""
+        self._fit(X, y)
         return self
 
     def transform(self, X: Any) -> Floats:
         """Return the ratio and then the basis function features, one row per histogram."""
         check_is_fitted(self)
-        counts = maps.luminance_by_kind(checked_rows(X), self._kinds, self._n_kinds)
-        total = counts[:, self._counted :].sum(axis=(1, 2))
-        return maps.features_of(counts[:, -1], total, self._unit, self.basis_)
+        return checked_rows(X).by_blocks(self._features)
+
+    def fit_transform(self, X: Any, y: ArrayLike | None = None) -> Floats:
+        return self._fit(X, y).by_blocks(self._features)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         check_is_fitted(self)

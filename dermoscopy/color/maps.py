@@ -19,7 +19,6 @@ from dermoscopy.color.sparse import Rows
 MELANOMA_BIN, BENIGN_BIN, UNKNOWN_BIN = 1, -1, 2
 POPULATED_SHARE, LABEL_ROUNDS = 0.00125, 10
 TOP_SHARE, MEMBERSHIP_ROUNDS = 0.05, 3
-_BLOCK = 256  # rows whose luminance histograms are held at once
 
 
 def check_share(name: str, value: float) -> None:
@@ -116,8 +115,7 @@ class ColorMaps:
 
     def features(self, rows: Rows) -> Floats:
         """D and Gamma's correlations, then R and Pi's."""
-        blocks = (rows.starts[i : i + _BLOCK + 1] for i in range(0, rows.n_rows, _BLOCK))
-        return np.vstack([self._features(rows._replace(starts=starts)) for starts in blocks])
+        return rows.by_blocks(self._features)
 
     def _features(self, rows: Rows) -> Floats:
         gamma, pi, pixels = self.luminance(rows)

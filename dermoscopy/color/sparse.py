@@ -1,6 +1,6 @@
 """Sparse histograms: stacking them, and checking those that callers bring."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dermoscopy._kernels.colormap import check_rows
-from dermoscopy._types import Array, Integers
+from dermoscopy._types import Array, Floats, Integers
 from dermoscopy.color.binning import BINS, Histogram
+
+_BLOCK = 256
 
 
 class Rows(NamedTuple):
@@ -22,6 +24,11 @@ class Rows(NamedTuple):
     @property
     def n_rows(self) -> int:
         return len(self.starts) - 1
+
+    def by_blocks(self, compute: Callable[["Rows"], Floats]) -> Floats:
+        """Stack the results for a few rows at a time, which keeps temporaries in the cache."""
+        blocks = (self.starts[i : i + _BLOCK + 1] for i in range(0, max(self.n_rows, 1), _BLOCK))
+        return np.vstack([compute(self._replace(starts=starts)) for starts in blocks])
 
     def matrix(self) -> Any:
         starts = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts

@@ -28,6 +28,9 @@ class Additive(NamedTuple):
     def log_odds(self, features: Floats) -> Floats:
         return np.asarray(self.baseline + self.contributions(features).sum(axis=1))
 
+    def probabilities(self, features: Floats) -> Floats:
+        return expit(self.log_odds(features))
+
     def recalibrated(self, gain: float, shift: float) -> "Additive":
         slope, bend, offset = gain * self.slope, gain * self.bend, gain * self.offset
         return Additive(self.mean, self.scale, slope, bend, offset, gain * self.baseline + shift)

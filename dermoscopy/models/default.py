@@ -171,14 +171,18 @@ class MelanomaClassifier(LesionClassifier):
     def threshold_(self, value: float) -> None:
         self.threshold = float(value)
 
+    def at_prevalence(self) -> Additive:
+        """The fitted model for the stated prevalence."""
+        return self.additive_._replace(baseline=self.additive_.baseline + self._shift)
+
     def feature_table(self, samples: Sequence[Sample]) -> Floats:
         return np.array([sample.features for sample in samples])
 
     def score_table(self, features: Floats) -> Floats:
-        return np.asarray(expit(self.additive_.log_odds(features) + self._shift))
+        return self.at_prevalence().probabilities(features)
 
     def explain_table(self, features: Floats) -> tuple[Floats, float]:
-        return self.additive_.contributions(features), self.additive_.baseline + self._shift
+        return self.additive_.contributions(features), self.at_prevalence().baseline
 
     def definitions(self) -> list[Feature]:
         return list(FEATURES)

@@ -54,7 +54,9 @@ def save_model(model: LesionClassifier, path: PathLike) -> None:
         "fingerprints": model.fingerprints_,
     }
     if maps := model.maps_:
-        arrays |= {"labels": maps.labels, "membership": maps.membership, "basis": maps.basis}
+        bins = np.flatnonzero(maps.membership).astype(np.uint32)
+        arrays |= {"labels": maps.labels, "basis": maps.basis}
+        arrays |= {"membership_bins": bins, "membership": maps.membership[bins]}
     if isinstance(model, MelanomaClassifier):
         arrays |= model.additive_._asdict() | {"melanoma_log_odds": model.melanoma_log_odds_}
     else:
@@ -103,9 +105,11 @@ def _restore(archive: Archive) -> LesionClassifier:
     model.maps_, model.image_area_ = None, document["image_area"]
     if document["alpha"] is not None or isinstance(model, BasisFunctionClassifier):
         check_share("alpha", document["alpha"])
+        bins, membership = archive.array("membership_bins", "<u4", None), np.zeros(BINS)
+        membership[bins] = archive.array("membership", "<f8", len(bins))
         model.maps_ = ColorMaps(
             archive.array("labels", "i1", BINS),
-            archive.array("membership", "<f8", BINS),
+            membership,
             document["alpha"],
             checked_basis(archive.array("basis", "<f8", None, LEVELS)),
         )
