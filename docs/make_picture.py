@@ -8,9 +8,9 @@ import dermoscopy as ds
 
 (lesion,) = ds.make_lesions(1, melanoma_share=1, shape=(390, 520), random_state=4).lesions
 explanation = ds.explain(lesion.image)
-figure = Figure((11, 3.3), dpi=100, layout="constrained")
+figure = Figure((12, 3.4), dpi=100, layout="constrained")
 figure.suptitle("A synthetic lesion, explained by the bundled model (research use only)")
-left, middle, right = figure.subplots(1, 3, width_ratios=[1, 1, 0.6])
+left, middle, right = figure.subplots(1, 3, width_ratios=[1, 1, 0.8])
 ds.plots.plot_border(explanation, ax=left)
 ds.plots.plot_regions(explanation, ax=middle)
 ds.plots.plot_contributions(explanation, top=6, ax=right)

@@ -106,7 +106,7 @@ def evaluate(
     if seen := result.metrics["seen_in_training"]:
         common.say(f"Left out {seen} images of lesions that the model was trained on.")
     failed = {name: why for name, why in result.data.excluded.items() if why != scoring.SEEN}
-    common.finish(failed, result.metrics["left_out"])
+    common.finish(failed, result.metrics["not_scored_by_class"])
 
 
 def _print_metrics(metrics: dict[str, Any]) -> None:

@@ -82,6 +82,7 @@ def evaluate(
         _shared(data, compare)
     fitted = model.__sklearn_is_fitted__()
     measured = measure(model.reader("test" if fitted else "train"), data, n_jobs)
+    failed_by_class = measured.left_out_by_class
     if fitted:
         measured, assigned = _without_seen(measured, model), None
         scores = model.melanoma_score(measured.results)
@@ -107,7 +108,7 @@ def evaluate(
         "automatic_masks": kept.automatic_masks,
         "not_scored": len(measured.left_out) - seen,
         "seen_in_training": seen,
-        "left_out": measured.left_out_by_class,
+        "not_scored_by_class": failed_by_class,
         "folds": None if assigned is None else int(assigned.max()) + 1,
         "threshold": model.cutoff if fitted else None,
         "baselines": _baselines(measured, scores, folds, random_state),
