@@ -36,7 +36,7 @@ _scratch = _Scratch()
 
 def region_histogram(image: Pixels, mask: Mask, skin: Color, percent: float) -> Histogram:
     """Count the relative colours in the boundary region of a mask of the image's size."""
-    region, _ = packed_region(mask, percent)
+    region = packed_region(mask, percent)
     columns, counts = _scratch.columns, _scratch.counts
     n = kernel.count_colors(image, region, skin, _scratch.table, _scratch.flags, columns, counts)
     return Histogram(columns[:n].copy(), counts[:n].copy(), mask.size)

@@ -144,6 +144,6 @@ class FuzzyColorMapper(_Mapper):
 
     def _learn(self, rows: Rows, melanoma: Mask) -> Array:
         membership = maps.fit_membership(rows, melanoma, self.top_share, self.rounds)
-        kinds = maps.bin_kinds(membership, [self.alpha])
+        kinds = maps.bin_kinds(membership, self.alpha)
         self.membership_ = membership.reshape(_CUBE)
         return kinds

@@ -3,7 +3,6 @@
 import functools
 import math
 import numbers
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,7 +15,7 @@ from dermoscopy.color.basis import correlate
 from dermoscopy.color.binning import BINS, LEVELS
 from dermoscopy.color.sparse import Rows
 
-MELANOMA_BIN, BENIGN_BIN, UNKNOWN_BIN = 1, -1, 2
+MELANOMA_BIN, BENIGN_BIN = 1, -1
 POPULATED_SHARE, LABEL_ROUNDS = 0.00125, 10
 TOP_SHARE, MEMBERSHIP_ROUNDS = 0.05, 3
 
@@ -62,12 +61,11 @@ def fit_membership(
     return membership
 
 
-def bin_kinds(membership: Floats, alphas: Sequence[float]) -> NDArray[np.uint8]:
-    """0 for bins without membership, and otherwise 1 plus the number of alpha cuts passed."""
+def bin_kinds(membership: Floats, alpha: float) -> NDArray[np.uint8]:
+    """0 for bins without membership, 1 for those below the alpha cut, and 2 for the rest."""
+    check_share("alpha", alpha)
     kinds = (membership > 0).view(np.uint8)
-    for alpha in alphas:
-        check_share("alpha", alpha)
-        kinds += membership >= alpha
+    kinds += membership >= alpha
     return kinds
 
 
@@ -105,7 +103,7 @@ class ColorMaps:
     @functools.cached_property
     def _kinds(self) -> NDArray[np.uint8]:
         melanoma = (self.labels == MELANOMA_BIN).view(np.uint8)
-        return bin_kinds(self.membership, [self.alpha]) + 3 * melanoma
+        return bin_kinds(self.membership, self.alpha) + 3 * melanoma
 
     def luminance(self, rows: Rows) -> tuple[Floats, Floats, Floats]:
         """The histograms Gamma and Pi, and the pixel counts by kind of membership."""

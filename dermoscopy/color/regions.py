@@ -28,12 +28,13 @@ def boundary_region(mask: Source, percent: float = 50) -> Mask:
     """
     check_percent(percent)
     lesion = read_mask(mask)
-    packed = packed_region(lesion, percent)[0].view(np.uint8)
+    packed = packed_region(lesion, percent).view(np.uint8)
     return np.unpackbits(packed, axis=1, count=lesion.shape[1], bitorder="little").view(bool)
 
 
-def packed_region(mask: Mask, percent: float) -> tuple[NDArray[np.uint64], int]:
-    """The region of a non-empty mask, at 64 pixels to the word, and its area."""
+def packed_region(mask: Mask, percent: float) -> NDArray[np.uint64]:
+    """The region of a non-empty mask, at 64 pixels to the word."""
     words = np.empty((3, mask.shape[0], (mask.shape[1] + 63) // 64), np.uint64)
     packed = np.ascontiguousarray(np.packbits(mask, axis=1, bitorder="little"))
-    return words[0], boundary(packed, percent, words[0], words[1:])
+    boundary(packed, percent, words[0], words[1:])
+    return words[0]

@@ -154,17 +154,14 @@ class BasisFunctionClassifier(LesionClassifier):
     def score_name(self) -> str:
         return {"D": "D", "R": "1 - R"}.get(self.features, "probability")
 
-    def all_features(self, samples: Sequence[Sample]) -> Floats:
-        """The features of both mappers, whichever of them the rule uses."""
-        histograms = [sample.histogram for sample in samples if sample.histogram]
-        return self.maps_.features(stack(histograms, self.image_area_))
-
     @property
     def _columns(self) -> list[int]:
         return columns_of(self.rule_.feature_set, len(self.maps_.basis))
 
     def feature_table(self, samples: Sequence[Sample]) -> Floats:
-        return np.ascontiguousarray(self.all_features(samples)[:, self._columns])
+        histograms = [sample.histogram for sample in samples if sample.histogram]
+        features = self.maps_.features(stack(histograms, self.image_area_))
+        return np.ascontiguousarray(features[:, self._columns])
 
     def score_table(self, features: Floats) -> Floats:
         return self.rule_.scores(features)
