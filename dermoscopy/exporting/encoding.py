@@ -10,7 +10,7 @@ import onnx
 import spox
 
 from dermoscopy.exporting import resampling
-from dermoscopy.exporting.resampling import Turn, resize, rounded
+from dermoscopy.exporting.resampling import Turn, product, resize, rounded
 from dermoscopy.network.encoder import Encoder
 from dermoscopy.network.inputs import chosen_patches
 from dermoscopy.network.window import lesion_window
@@ -50,7 +50,7 @@ def encode(image: ndx.Array, encoder: Encoder) -> Encoding:
     cells = lengths(lesion)
     sides = zip(cells, start * cells / size, stop * cells / size, strict=True)
     rows, columns = (resampling.box_matrix(count, grid, *ends) for count, *ends in sides)
-    shares = ndx.reshape(turn.apply(rows @ lesion @ columns.mT), (grid, grid))
+    shares = ndx.reshape(turn.apply(product(rows, lesion, columns.mT)), (grid, grid))
     graph = onnx.load_from_string(encoder.graph_bytes())
     found = _inline(graph, pixels=pixels, patches=chosen_patches(pixels, shares))
     outputs = {field: found[name] for field, name in encoder.outputs.items()}
@@ -74,8 +74,8 @@ def _cut(planes: ndx.Array, start: ndx.Array, stop: ndx.Array, turn: Turn, side:
         ndx.where(small, resampling.bilinear_matrix(old, side), resampling.area_matrix(old, side))
         for old in lengths(part)[1:]
     )
-    narrowed = part @ columns.mT
-    return rounded(rows @ ndx.where(small, rounded(narrowed), narrowed))
+    narrowed = product(part, columns.mT)
+    return rounded(product(rows, ndx.where(small, rounded(narrowed), narrowed)))
 
 
 def _as_pixels(planes: ndx.Array) -> ndx.Array:

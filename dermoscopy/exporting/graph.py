@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from spox._future import ValuePropBackend, value_prop_backend
 
 from dermoscopy.exporting.encoding import Encoding, encode
-from dermoscopy.exporting.resampling import spreading_matrix
+from dermoscopy.exporting.resampling import product, spreading_matrix
 from dermoscopy.network.classes import ClassesMethod
 from dermoscopy.network.head import SLOPE_PATH, Head
 from dermoscopy.network.method import NetworkMethod
@@ -104,5 +104,5 @@ def _on_picture(evidence: ndx.Array, cells: int, grid: int, encoding: Encoding) 
     """Turn the cells back, soften them, and spread them over the picture's pixels."""
     sides = zip(encoding.start, encoding.stop, encoding.size, strict=True)
     blur = _constant(softening(cells, grid))
-    rows, columns = (spreading_matrix(cells, *side) @ blur for side in sides)
-    return rows @ encoding.turn.undo(evidence) @ columns.mT
+    rows, columns = (product(spreading_matrix(cells, *side), blur) for side in sides)
+    return product(rows, encoding.turn.undo(evidence), columns.mT)

@@ -3,13 +3,20 @@
 Scaling is a product with one matrix for each side, which has a row for each new pixel.
 """
 
+import functools
 from typing import NamedTuple
 
 import ndonnx as ndx
+from spox.opset.ai.onnx import v21 as operators
 
 from dermoscopy.preprocessing.traceable import lengths
 
 Length = ndx.Array | int
+
+
+def product(*matrices: ndx.Array) -> ndx.Array:
+    """As `@` between them, but without its guard for empty matrices, which is slow to trace."""
+    return ndx.asarray(functools.reduce(operators.matmul, (x.unwrap_spox() for x in matrices)))
 
 
 def indices(count: Length) -> ndx.Array:
@@ -69,7 +76,7 @@ def rounded(levels: ndx.Array) -> ndx.Array:
 def resize(planes: ndx.Array, rows: Length, columns: Length) -> ndx.Array:
     """Average a picture of channels x height x width to this size."""
     _, height, width = lengths(planes)
-    return rounded(area_matrix(height, rows) @ planes @ area_matrix(width, columns).mT)
+    return rounded(product(area_matrix(height, rows), planes, area_matrix(width, columns).mT))
 
 
 class Turn(NamedTuple):
