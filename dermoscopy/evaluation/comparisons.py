@@ -19,6 +19,11 @@ def named_tables(given: Mapping[str, Any] | None, lone_name: str) -> dict[str, B
     """Tables by name, from several of them or from a single one."""
     if given is None:
         return {}
+    if not hasattr(given, "items"):
+        raise ValueError(
+            f"{lone_name}: give values by id, as a dict or a Series, not a {type(given).__name__}; "
+            "read a file with pandas.read_csv(path, index_col=0)"
+        )
     tables = {str(name): table for name, table in given.items() if hasattr(table, "get")}
     return tables or {lone_name: given}
 

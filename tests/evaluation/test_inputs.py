@@ -85,6 +85,12 @@ def test_calls_and_the_truth_are_no_scores_even_when_named(values, message):
         check_scores(listed(), "theirs", dict(zip(IDS, values, strict=True)))
 
 
+@pytest.mark.parametrize("parameter", ["readers", "compare"])
+def test_a_path_in_place_of_a_table_names_the_remedy(data, parameter):
+    with pytest.raises(ValueError, match=r"not a str; read a file with pandas\.read_csv"):
+        ds.evaluate(data, **{parameter: "calls.csv"})
+
+
 def sizes(cells):
     return {name: among.sum() for name, among in strata(listed(x=cells), "x").items()}
 
