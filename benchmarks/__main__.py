@@ -18,13 +18,13 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 import dermoscopy as ds
-from benchmarks import baselines
+from benchmarks import baselines, workflows
 from benchmarks.data import outside_test
 from benchmarks.timing import Work, command, compare, peak_memory, python
 from dermoscopy._registry import BUNDLED_MODELS
 
 OPENCV = "NumPy and OpenCV"
-SECTIONS = ("kernels", "mappers", "files", "probe", "threads", "commands", "scale")
+SECTIONS = ("kernels", "mappers", "files", "probe", "threads", "commands", "workflows", "scale")
 WRITERS = ("segment", "features", "predict", "train", "evaluate", "reproduce", "report")
 
 
@@ -170,6 +170,12 @@ class Benchmarks:
             compare(f"`{name} --classes`, all cores", ours, "`predict`", predict, count, 1)
         megabytes = (self.scratch / "report").stat().st_size / count / 1000
         print(f"A gallery has {megabytes:.0f} MB for each 1,000 lesions", file=sys.stderr)
+
+    def workflows(self) -> None:
+        for size in ("200x150", "1024x768", "18 megapixels"):
+            workflows.one_picture(size, self.sizes[size][0], self.scratch)
+        workflows.export(self.usual[0].image, self.scratch)
+        workflows.data_sets(self.folder, self.scratch)
 
     def _crops(self, count: int) -> Path:
         """A manifest of different small pictures, cut from images that the network never saw."""
