@@ -16,14 +16,16 @@ from training.network import spoiling
 from training.network.examples import FAULTS, HELD_OUT, TRAINING, Example
 from training.network.figures import package_inputs, pooled_tokens
 from training.network.model import Network
-from training.network.views import CANVAS, plain_view
+from training.network.views import CANVAS, decode, plain_view, recoloured
 
 #: The reason that the package gives for each of the `FAULTS`.
 REASONS = {"photograph": "not_dermoscopy", "other_picture": "not_dermoscopy"}
 #: Each limit lets at least this share of the held-out dermoscopy images through.
-PASSED = 0.999
+PASSED = 0.9985
 #: How firmly the refit keeps the trained weights.
-PRECISION = 30.0
+PRECISION = 3.0
+#: A close-up shows between these shares of a photograph's sides.
+CLOSE_UP = 0.3, 0.6
 
 
 def _spoiled(
@@ -41,17 +43,28 @@ def _spoiled(
         yield package_inputs(example, rule)._replace(pixels=pixels)
 
 
+def _close_up(rng: Generator, photograph: Example) -> np.ndarray:
+    """As another atlas might have framed and lit it."""
+    height, width, _ = (whole := decode(photograph.jpeg)).shape
+    top, left = (np.array([height, width]) * (1 - rng.uniform(*CLOSE_UP)) / 2).astype(int)
+    part = cv2.resize(whole[top:-top, left:-left], (width, height), interpolation=cv2.INTER_CUBIC)
+    return recoloured(rng, part).clip(0, 255).astype(np.uint8)
+
+
 def fit_rejections(net: Network, corpus: list[Example], rule: InputRule, count: int) -> nn.Linear:
     """A logit for each of the `FAULTS`, positive where a picture is refused.
 
     Training saw random views. This sees `count` pictures of each kind as the package cuts them,
-    and teaches it that people's drawings are no fault.
+    and teaches it that people's drawings are no fault. As many sound pictures come from every
+    source, since some have small lesions under a dry lens, which look like photographs.
     """
     rng = np.random.default_rng(0)
 
-    def some(fault: str = "", split: str = TRAINING, times: int = 1) -> list[Example]:
-        chosen = [e for e in corpus if (e.split, e.fault) == (split, fault)]
-        return [chosen[n] for n in rng.permutation(len(chosen))[: times * count]]
+    trained_on = [example for example in corpus if example.split == TRAINING]
+
+    def some(fault: str = "", source: str = "") -> list[Example]:
+        chosen = [e for e in trained_on if e.fault == fault and source in ("", e.source)]
+        return [chosen[n] for n in rng.permutation(len(chosen))[:count]]
 
     def overviews(*sources: Iterable[Example | np.ndarray | Inputs]) -> Tensor:
         views = (
@@ -69,9 +82,11 @@ def fit_rejections(net: Network, corpus: list[Example], rule: InputRule, count: 
         return _spoiled(spoil, rng, some()[::step], rule)
 
     blanks = (np.asarray(distractors.blank(rng, (rule.side,) * 2)) for _ in range(count // 2))
-    passing = overviews(some(times=4), drawings(rng, CANVAS, count))
+    close_ups = (_close_up(rng, photograph) for photograph in photographs)
+    sound = (some(source=name) for name in sorted({e.source for e in trained_on if e.diagnoses}))
+    passing = overviews(*sound, drawings(rng, CANVAS, count))
     refused = {
-        "photograph": overviews(photographs, spoiled(unscoped, 2)),
+        "photograph": overviews(photographs, close_ups, spoiled(unscoped, 2)),
         "other_picture": overviews(some("other_picture"), blanks),
         "swapped_channels": overviews(spoiled(lambda _, x: (x[..., ::-1].copy(), 1), 3)),
         "blurred": overviews(spoiled(spoiling.blurred)),
@@ -90,7 +105,6 @@ def fit_rejections(net: Network, corpus: list[Example], rule: InputRule, count: 
             design, faulty, np.ones(len(table)), prior, np.full(len(prior), PRECISION)
         )
         layer.weight[row], layer.bias[row] = torch.tensor(found[:-1]), found[-1]
-    melanomas = [e for e in corpus if e.split == HELD_OUT and e.melanoma]
-    held_out = layer(overviews(melanomas, some(split=HELD_OUT, times=2)))
+    held_out = layer(overviews(e for e in corpus if e.split == HELD_OUT and e.diagnoses))
     layer.bias -= held_out.quantile(PASSED, dim=0).clamp(min=0)
     return layer

@@ -80,7 +80,7 @@ def _cluttered(rng: Generator, pixels: Pixels) -> Pixels:
     return np.asarray(picture)
 
 
-def _recoloured(rng: Generator, pixels: Pixels) -> NDArray[np.float32]:
+def recoloured(rng: Generator, pixels: Pixels) -> NDArray[np.float32]:
     """Another white balance, exposure, tone curve, saturation and contrast."""
     levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.04, 3))
     levels *= np.exp(rng.normal(-0.03, 0.11) + rng.normal(0, 0.055, 3))
@@ -150,7 +150,7 @@ def random_view(rng: Generator, example: Example, side: int, photographs: list[E
         found["blurred"] = np.nan
     pixels = cv2.resize(_degraded(rng, pixels), (side, side), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.85:
-        pixels = _refocused(rng, _recoloured(rng, pixels)).clip(0, 255).round().astype(np.uint8)
+        pixels = _refocused(rng, recoloured(rng, pixels)).clip(0, 255).round().astype(np.uint8)
     mask, outlines = (
         png and _warp(decode(png, cv2.IMREAD_GRAYSCALE), placement, CANVAS, fill and (0,), order)
         for png, order in (
