@@ -4,7 +4,6 @@ Usage: python -m benchmarks DATA_FOLDER [SECTION ...]
 """
 
 import compileall
-import csv
 import functools
 import importlib.util
 import sys
@@ -19,12 +18,11 @@ from threadpoolctl import threadpool_limits
 
 import dermoscopy as ds
 from benchmarks import baselines, workflows
-from benchmarks.data import outside_test
-from benchmarks.timing import Work, command, compare, peak_memory, python
+from benchmarks.timing import Work, command, compare, python
 from dermoscopy._registry import BUNDLED_MODELS
 
 OPENCV = "NumPy and OpenCV"
-SECTIONS = ("kernels", "mappers", "files", "probe", "threads", "commands", "workflows", "scale")
+SECTIONS = ("kernels", "mappers", "files", "probe", "threads", "commands", "workflows")
 WRITERS = ("segment", "features", "predict", "train", "evaluate", "reproduce", "report")
 
 
@@ -176,35 +174,6 @@ class Benchmarks:
             workflows.one_picture(size, self.sizes[size][0], self.scratch)
         workflows.export(self.usual[0].image, self.scratch)
         workflows.data_sets(self.folder, self.scratch)
-
-    def _crops(self, count: int) -> Path:
-        """A manifest of different small pictures, cut from images that the network never saw."""
-        data = outside_test(self.folder, "ham10000")
-        originals = [Image.open(x.image).convert("RGB") for x in data.lesions]
-        rng, rows = np.random.default_rng(0), [("image", "melanoma")]
-        for n in range(count):
-            name, source = f"crop{n}.jpg", n % len(data)
-            box = rng.uniform(0, 0.2, 4) * [1, 1, -1, -1] + [0, 0, 1, 1]
-            box *= originals[source].size * 2
-            if not (self.scratch / name).exists():
-                originals[source].resize((200, 150), box=tuple(box)).save(self.scratch / name)
-            rows.append((name, data.target[source]))
-        with (manifest := self.scratch / f"{count}.csv").open("w", newline="") as file:
-            csv.writer(file).writerows(rows)
-        return manifest
-
-    def scale(self) -> None:
-        manifests = self._crops(100_000), self._crops(10_000)
-
-        def run(name: str, manifest: Path, *options: object) -> Work:
-            arguments = name, manifest, "-o", self.scratch / name, "--overwrite", *options
-            return lambda: print(f"{name}, {manifest.stem}: {peak_memory(*arguments):.0f} MB")
-
-        for name in ("train", "evaluate"):
-            many, few = (run(name, manifest) for manifest in manifests)
-            compare(f"`{name}`, 100,000 images", many, "10,000", few, rounds=1)
-        two, one = (run("predict", manifests[1], "-j", jobs) for jobs in (2, 1))
-        compare("`predict`, 10,000 images, two jobs", two, "One job", one, 10_000, 1)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,10 @@
 """Timing two things side by side."""
 
-import contextlib
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from subprocess import DEVNULL
-
-import psutil
 
 Work = Callable[[], object]
 
@@ -36,16 +32,3 @@ def python(*arguments: object) -> None:
 
 def command(*arguments: object) -> Work:
     return lambda: python("-m", "dermoscopy", *arguments)
-
-
-def peak_memory(*arguments: object) -> float:
-    """Run a command, and return the most megabytes that it and its workers held together (PSS)."""
-    peak = 0
-    with ThreadPoolExecutor(1) as pool:
-        run = pool.submit(command(*arguments))
-        while not wait([run], 1).done:
-            with contextlib.suppress(psutil.Error):
-                children = psutil.Process().children(recursive=True)
-                peak = max(peak, sum(child.memory_full_info().pss for child in children))
-        run.result()
-    return peak / 1e6
