@@ -22,6 +22,8 @@ from training.network.views import CANVAS, decode, plain_view, recoloured
 REASONS = {"photograph": "not_dermoscopy", "other_picture": "not_dermoscopy"}
 #: Each limit lets at least this share of the held-out dermoscopy images through.
 PASSED = 0.9985
+#: No picture is refused at lower odds of a fault, since faults are rarer in use than in the refit.
+LEAST_ODDS = 3.0
 #: How firmly the refit keeps the trained weights.
 PRECISION = 3.0
 #: A close-up shows between these shares of a photograph's sides.
@@ -106,5 +108,5 @@ def fit_rejections(net: Network, corpus: list[Example], rule: InputRule, count: 
         )
         layer.weight[row], layer.bias[row] = torch.tensor(found[:-1]), found[-1]
     held_out = layer(overviews(e for e in corpus if e.split == HELD_OUT and e.diagnoses))
-    layer.bias -= held_out.quantile(PASSED, dim=0).clamp(min=0)
+    layer.bias -= held_out.quantile(PASSED, dim=0).clamp(min=np.log(LEAST_ODDS))
     return layer
