@@ -17,7 +17,16 @@ from dermoscopy.network.embedding import encode
 from dermoscopy.network.inputs import chosen_patches
 from dermoscopy.network.method import bundled_network
 from dermoscopy.network.window import lesion_window
+from dermoscopy.preprocessing import picture
 from dermoscopy.preprocessing.picture import Reader
+from dermoscopy.preprocessing.segmenter import CC0_SEGMENTER
+
+
+def test_a_page_outlines_with_the_segmenter_that_placed_the_window(data, monkeypatch):
+    versions, run = [], picture.run_segmenter
+    monkeypatch.setattr(picture, "run_segmenter", lambda x, n: versions.append(n) or run(x, n))
+    ds.explain(data.lesions[0].image)
+    assert sorted(versions) == [CC0_SEGMENTER, bundled_network().encoder.rule.segmenter]
 
 
 def test_seven_diagnoses(data):
