@@ -41,7 +41,7 @@ def pooled_tokens(net: Network, views: Iterable[Inputs]) -> Outputs:
 @torch.no_grad()
 def diagnosis_logits(net: Network, examples: list[Example]) -> Tensor:
     """The logits of the seven diagnoses, from each example's plain view."""
-    device, found = net.class_token.device, []
+    device, found = net.positions.device, []
     for start in range(0, len(examples), _BATCH):
         views = [plain_view(e, net.shape.side) for e in examples[start : start + _BATCH]]
         outputs = net.mixed_precision(torch.tensor(np.stack(views), device=device))

@@ -9,7 +9,7 @@ from training.network.sampling import Batch
 
 WEIGHTS = {
     "melanoma": 0.7, "diagnoses": 0.8, "mask": 0.2, "structures": 0.7, "outlines": 4.0,
-    "faults": 1.5, "tokens": 2.0, "embedding": 2.0,
+    "faults": 1.5, "tokens": 1.0, "embedding": 1.0,
 }  # fmt: skip
 #: How much more a marked cell counts than an unmarked one, for each of the `STRUCTURES`.
 MARKED_WEIGHTS = (1.0, 5.0, 8.0, 5.0, 5.0)
@@ -18,12 +18,12 @@ KEPT_PATCHES = 0.78
 _IMPOSSIBLE = -1e4
 
 
-def random_patches(favoured: Tensor, share: float = KEPT_PATCHES) -> Tensor:
+def random_patches(favoured: Tensor) -> Tensor:
     """Some patches of each picture. One that is `favoured` by 1 comes before all that have 0."""
     order = (favoured + torch.rand(favoured.shape, device=favoured.device)).argsort(
         1, descending=True
     )
-    return order[:, : round(share * order.shape[1])].contiguous()
+    return order[:, : round(KEPT_PATCHES * order.shape[1])].contiguous()
 
 
 def _known_entropy(logits: Tensor, targets: Tensor, positive: Tensor | None = None) -> Tensor:

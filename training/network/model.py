@@ -18,7 +18,7 @@ PRETRAINED = {
     384: ("timm/vit_small_patch14_dinov2.lvd142m", "4610ca143709d58a633b6397a74412c2c3842454"),
     1024: ("timm/vit_large_patch14_dinov2.lvd142m", "4741e1cafbf45415e77074bb0cb42dba76c8684a"),
 }
-PATCH, HEAD_WIDTH, PRETRAINED_GRID = 14, 64, 37
+PATCH, HEAD_WIDTH = 14, 64
 IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 #: Each token predicts the maps of its patch in this many cells a side.
 CELLS = 4
@@ -51,9 +51,9 @@ class Network(nn.Module):
 
     def __init__(self, shape: Shape, frozen: int = 0, skip_rate: float = 0) -> None:
         super().__init__()
-        self.shape, width = shape, shape.width
+        self.shape, self.grid, width = shape, shape.side // PATCH, shape.width
         self.patches = nn.Linear(PATCH * PATCH * 3, width).requires_grad_(False)
-        self.register_buffer("position_map", torch.zeros(width, PRETRAINED_GRID, PRETRAINED_GRID))
+        self.register_buffer("positions", torch.zeros(self.grid**2, width))
         self.register_buffer("class_token", torch.zeros(1, 1, width))
         self.blocks = nn.Sequential(*(
             Block(
@@ -78,15 +78,6 @@ class Network(nn.Module):
             nn.init.zeros_(parameter)
         self.load_state_dict(self.pretrained(), strict=False)
 
-    @property
-    def grid(self) -> int:
-        """The patches along a side."""
-        return self.shape.side // PATCH
-
-    def look_at(self, side: int) -> None:
-        """Take pictures of this side from now on. No weight depends on it."""
-        self.shape = self.shape._replace(side=side)
-
     def pretrained(self) -> dict[str, Tensor]:
         """DINOv2's weights under this module's names, for pixels from -1 to 1."""
         if self.shape.width not in PRETRAINED:
@@ -97,10 +88,12 @@ class Network(nn.Module):
         filters = filters / torch.tensor(IMAGENET_DEVIATION)
         offset = (filters * (0.5 - torch.tensor(IMAGENET_MEAN))).sum((1, 2, 3))
         positions = stored["pos_embed"][0]
+        square = positions[1:].T.unflatten(1, (round(len(positions) ** 0.5), -1))[None]
+        square = functional.interpolate(square, self.grid, mode="bicubic")
         return {
             "patches.weight": filters.flatten(1) / 2,
             "patches.bias": stored["patch_embed.proj.bias"] + offset,
-            "position_map": positions[1:].T.unflatten(1, (PRETRAINED_GRID, -1)),
+            "positions": square[0].flatten(1).T,
             "class_token": stored["cls_token"] + positions[0],
         } | {f"blocks.{name}": stored[f"blocks.{name}"] for name in self.blocks.state_dict()}
 
@@ -109,8 +102,7 @@ class Network(nn.Module):
         patches = pixels.reshape(-1, self.grid, PATCH, self.grid, PATCH * 3).transpose(2, 3)
         firsts = torch.arange(len(pixels), device=pixels.device)[:, None] * self.grid**2
         patches = patches.reshape(-1, PATCH * PATCH * 3)[firsts + kept]
-        positions = functional.interpolate(self.position_map[None], self.grid, mode="bicubic")
-        tokens = self.patches(patches.float() / 127.5 - 1) + positions[0].flatten(1).T[kept]
+        tokens = self.patches(patches.float() / 127.5 - 1) + self.positions[kept]
         tokens = torch.cat([self.class_token.expand(len(tokens), -1, -1), tokens], 1)
         return self.norm(self.blocks(tokens)[:, 1:])
 

@@ -10,8 +10,8 @@ from training.network.sampling import Batch
 
 #: Logits are divided by this, so that the order of the unlikely diagnoses counts too.
 TEMPERATURE = 2.0
-#: The student sees this share of the patches, mostly the lesion's, as it will in the package.
-STUDENT_PATCHES, LESION_FAVOUR = 0.68, 0.7
+#: The lesion's patches are hidden less often than the skin's, as in the package.
+LESION_FAVOUR = 0.6
 #: This share of the views is blended with another. The teacher has not learned those by heart.
 BLENDED_SHARE = 0.35
 
@@ -48,12 +48,10 @@ class Lessons(nn.Module):
 
     The student must also predict the teacher's tokens and embedding, through linear layers that
     are thrown away. That keeps more in its embedding than the heads use, for users' own classes.
-    It sees each batch at one of the `sides`, so that it can be exported for any of them.
     """
 
-    def __init__(self, teacher: Network, student_width: int, sides: list[int]) -> None:
+    def __init__(self, teacher: Network, student_width: int) -> None:
         super().__init__()
-        self.sides = sides
         self.tokens, self.embedding = (
             nn.Linear(student_width, teacher.shape.width) for _ in range(2)
         )
@@ -62,10 +60,9 @@ class Lessons(nn.Module):
     def forward(self, net: Network, batch: Batch) -> dict[str, Tensor]:
         [teacher], entropy = self.teacher, functional.binary_cross_entropy_with_logits
         batch = _blended(batch)
-        net.look_at(self.sides[torch.randint(len(self.sides), ())])
         taught = teacher.mixed_precision(batch.pixels)
         lesion = _regridded(taught.mask.sigmoid(), teacher.grid, net.grid, CELLS)
-        kept = random_patches(LESION_FAVOUR * lesion.mean(2), STUDENT_PATCHES)
+        kept = random_patches(LESION_FAVOUR * lesion.mean(2))
         pixels = _downscaled(batch.pixels.permute(0, 3, 1, 2), net.shape.side)
         outputs = net.mixed_precision(pixels.permute(0, 2, 3, 1), kept)
         mask, outlines, tokens = (

@@ -64,8 +64,7 @@ def train(
     losses, extra, largest = labelled_losses, {}, net
     if args.teachers:
         largest = averaged(args.teachers, args.teacher_share).to(DEVICE)
-        sides = [args.side, *args.other_sides]
-        extra["lessons"] = losses = Lessons(largest, net.shape.width, sides).to(DEVICE)
+        extra["lessons"] = losses = Lessons(largest, net.shape.width).to(DEVICE)
     optimizer = make_optimizer(net, list(extra.values()), args.rate)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer,
@@ -127,9 +126,6 @@ def main(arguments: list[str] | None = None) -> None:
         "--teachers", nargs="+", default=[], metavar="CHECKPOINT",
         help="learn from the mean of these runs' weights, and not from the labels",
     )  # fmt: skip
-    parser.add_argument(
-        "--other-sides", type=int, nargs="+", default=[], help="at which a student also learns"
-    )
     parser.add_argument("--teacher-share", type=float, default=0.85, help="the rest is DINOv2's")
     parser.add_argument(
         "--workers", type=int, default=(os.cpu_count() or 1) - 1, help="processes that draw views"
