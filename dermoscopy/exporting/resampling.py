@@ -7,7 +7,7 @@ import functools
 from typing import NamedTuple
 
 import ndonnx as ndx
-from spox.opset.ai.onnx import v21 as operators
+from spox.opset.ai.onnx.v17 import matmul
 
 from dermoscopy.preprocessing.traceable import lengths
 
@@ -16,7 +16,7 @@ Length = ndx.Array | int
 
 def product(*matrices: ndx.Array) -> ndx.Array:
     """As `@` between them, but without its guard for empty matrices, which is slow to trace."""
-    return ndx.asarray(functools.reduce(operators.matmul, (x.unwrap_spox() for x in matrices)))
+    return ndx.asarray(functools.reduce(matmul, (x.unwrap_spox() for x in matrices)))
 
 
 def indices(count: Length) -> ndx.Array:
