@@ -28,7 +28,7 @@ from dermoscopy.network.measuring import EncoderMethod
 from dermoscopy.network.method import NetworkMethod
 from dermoscopy.preprocessing.picture import Reader
 
-REAL_IMAGES, COUNTS, IMAGES_PER_PATIENT, NOISE = 400, (5_000, 50_000), 4, 0.05
+REAL_IMAGES, COUNTS, IMAGES_PER_PATIENT, NOISE = 400, (1_000, 10_000), 4, 0.05
 COMMANDS = (
     "train --classes diagnosis", "evaluate", "evaluate --classes diagnosis", "audit", "train",
     "predict --per patient",
