@@ -1,6 +1,5 @@
 """Time what is built on the network's score, against the score alone, through each interface."""
 
-import csv
 import functools
 import warnings
 from pathlib import Path
@@ -22,15 +21,12 @@ def _manifest(folder: Path, scratch: Path, count: int) -> Path:
     data, rng = outside_test(folder, "more"), np.random.default_rng(0)
     lesions = [data.lesions[row] for row in rng.permutation(len(data))[:count]]
     columns = ["diagnosis", "lesion_id", "patient_id", "age", "sex"]
-    tables = {
-        ".csv": [["image", *columns]]
-        + [[Path(x.image).resolve(), *map(x.metadata.get, columns)] for x in lesions],
-        ".readers.csv": [["id", "A", "B"]] + [[x.id, *rng.integers(2, size=2)] for x in lesions],
-    }
-    for end, rows in tables.items():
-        with (scratch / f"{count}{end}").open("w", newline="") as file:
-            csv.writer(file).writerows(rows)
-    return scratch / f"{count}.csv"
+    rows = [[Path(x.image).resolve(), *map(x.metadata.get, columns)] for x in lesions]
+    calls = [[x.id, *rng.integers(2, size=2)] for x in lesions]
+    manifest, readers = scratch / f"{count}.csv", scratch / f"{count}.readers.csv"
+    pd.DataFrame(rows, columns=["image", *columns]).to_csv(manifest, index=False)
+    pd.DataFrame(calls, columns=["id", "A", "B"]).to_csv(readers, index=False)
+    return manifest
 
 
 def _in_python(manifest: Path) -> dict[str, Work]:
