@@ -105,7 +105,7 @@ def test_a_cluster_that_loses_a_worker(run, start, manifest, tmp_path):
     wait_until(lambda: has_results(tmp_path / ".far.csv.resume"), process)
     victim.kill()
     assert process.wait(300) == 0
-    network = "predict", manifest.parent / "images"
+    network = "predict", manifest.parent / "images", "--score-all"  # drawings may be refused
     assert run(*network, "--scheduler", address).stdout == run(*network).stdout
     run(*arguments, "-o", tmp_path / "near.csv")  # this many images run on local processes
     assert (tmp_path / "far.csv").read_bytes() == (tmp_path / "near.csv").read_bytes()
