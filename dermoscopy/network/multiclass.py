@@ -4,7 +4,6 @@ import numpy as np
 
 from dermoscopy._types import Floats, Integers
 from dermoscopy.methods.method import Labels
-from dermoscopy.network.head import softmax
 
 #: The ridge penalties on the change of the weights that are tried, from the firmest.
 PENALTIES = (300.0, 100.0, 30.0, 10.0, 3.0)
@@ -32,27 +31,29 @@ def fit_softmax(embeddings: Floats, start: Floats, labels: Labels, folds: Intege
 
     They are `start`, rescaled, plus a change under a ridge penalty that is chosen out of fold.
     """
+    from scipy.special import softmax
+
     labels, centre = balanced(labels), embeddings.mean(axis=0)
     mixing = _whitening(embeddings - centre)
     design = np.column_stack([(embeddings - centre) @ mixing, np.ones(len(embeddings))])
-    offsets = embeddings @ start[:, :-1].T + start[:, -1]
+    offsets = start[:, :-1] @ embeddings.T + start[:, -1:]
     losses = np.zeros((len(PENALTIES), len(folds)))
     for fold in np.unique(folds):
         test, found = folds == fold, None
         # A class with one lesion cannot be both learned and tested.
         tested = np.flatnonzero(test & np.isin(labels.codes, labels.codes[~test]))
-        training = design[~test], offsets[~test], labels.at(~test)
+        training = design[~test], offsets[:, ~test], labels.at(~test)
         for row, penalty in enumerate(PENALTIES if len(tested) else ()):
             found = _minimise(*training, penalty, found)
-            shares = softmax(_logits(found, design[tested], offsets[tested]))
-            right = shares[np.arange(len(tested)), labels.codes[tested]]
+            shares = softmax(_logits(found, design[tested], offsets[:, tested]), axis=0)
+            right = shares[labels.codes[tested], np.arange(len(tested))]
             losses[row, tested] = -labels.weights[tested] * np.log(right + 1e-9)
     gains = losses[0] - losses
     best = np.argmax(gains.mean(axis=1) - _CAUTION * gains.std(axis=1) / np.sqrt(len(folds)))
     found = _minimise(design, offsets, labels, PENALTIES[best], None)
-    change = found[1:].reshape(-1, len(start))
-    weights = (mixing @ change[:-1]).T
-    return (1 + found[0]) * start + np.column_stack([weights, change[-1] - weights @ centre])
+    change = found[1:].reshape(len(start), -1)
+    weights = change[:, :-1] @ mixing.T
+    return (1 + found[0]) * start + np.column_stack([weights, change[:, -1] - weights @ centre])
 
 
 def _whitening(centred: Floats) -> Floats:
@@ -64,28 +65,32 @@ def _whitening(centred: Floats) -> Floats:
 
 
 def _logits(values: Floats, design: Floats, offsets: Floats) -> Floats:
-    """`values` are the change of the start's scale, and then the changes of the weights."""
-    return (1 + values[0]) * offsets + design @ values[1:].reshape(-1, offsets.shape[1])
+    """A row for each class, as in `offsets`: products and sums are twice as quick that way round.
+
+    `values` are the change of the start's scale, and then the changes of the weights.
+    """
+    return (1 + values[0]) * offsets + values[1:].reshape(len(offsets), -1) @ design.T
 
 
 def _minimise(
     design: Floats, offsets: Floats, labels: Labels, penalty: float, first: Floats | None
 ) -> Floats:
     from scipy.optimize import minimize
+    from scipy.special import softmax
 
-    n_classes, rows = offsets.shape[1], np.arange(len(design))
-    precision = np.full(1 + design.shape[1] * n_classes, penalty)
-    precision[0], precision[-n_classes:] = _GAIN_PRECISION, _BIAS_PRECISION
+    n_classes, right = len(offsets), (labels.codes, np.arange(len(design)))
+    of_one_class = np.append(np.full(design.shape[1] - 1, penalty), _BIAS_PRECISION)
+    precision = np.append(_GAIN_PRECISION, np.tile(of_one_class, n_classes))
     # Steps are taken in units in which the loss curves about equally every way.
-    curvature = np.append(np.sum(offsets**2), np.repeat(np.sum(design**2, axis=0), n_classes))
+    curvature = np.append(np.sum(offsets**2), np.tile(np.sum(design**2, axis=0), n_classes))
     unit = (precision + curvature / (2 * n_classes)) ** -0.5
 
     def cost(steps: Floats) -> tuple[float, Floats]:
-        errors = softmax(_logits(values := steps * unit, design, offsets))
-        loss = -labels.weights @ np.log(errors[rows, labels.codes] + 1e-300)
-        errors[rows, labels.codes] -= 1
-        errors *= labels.weights[:, None]
-        gradient = np.append(np.sum(errors * offsets), design.T @ errors) + precision * values
+        errors = softmax(_logits(values := steps * unit, design, offsets), axis=0)
+        loss = -labels.weights @ np.log(errors[right] + 1e-300)
+        errors[right] -= 1
+        errors *= labels.weights
+        gradient = np.append(np.vdot(errors, offsets), errors @ design) + precision * values
         return loss + precision @ values**2 / 2, gradient * unit
 
     steps = np.zeros(len(unit)) if first is None else first / unit
