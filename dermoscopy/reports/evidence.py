@@ -1,6 +1,6 @@
 """The network's coarse maps, in an image's own pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PIL import Image
@@ -16,12 +16,18 @@ def spread(cells: Floats, box: Shares, shape: tuple[int, ...]) -> Floats:
 
     The sum stays the same, as evidence needs.
     """
-    top, bottom, left, right = box
-    rows, columns = (
-        _shares(len(cells), top, bottom, shape[0]),
-        _shares(cells.shape[1], left, right, shape[1]),
-    )
+    rows, columns = (x / x.sum(axis=0) for x in _nearness(cells, box, shape))
     return rows @ cells @ columns.T
+
+
+def interpolated(cells: Floats, box: Shares, shape: tuple[int, ...]) -> Floats:
+    """Like `spread`, but the values keep their range, as probabilities need."""
+    rows, columns = (
+        (x / x.sum(axis=1, keepdims=True).clip(1)).astype(np.float32)
+        for x in _nearness(cells, box, shape)
+    )
+    values = rows @ cells.astype(np.float32) @ columns.T
+    return np.minimum(values, cells.max(), out=values)  # rounding may have passed it
 
 
 def enlarged(cells: Array, box: Shares, shape: Sequence[int], *, smooth: bool = True) -> Array:
@@ -37,12 +43,12 @@ def enlarged(cells: Array, box: Shares, shape: Sequence[int], *, smooth: bool = 
     return np.asarray(placed.crop((-left, -top, width - left, height - top)), np.float32)
 
 
-def _shares(count: int, start: float, stop: float, length: int) -> Floats:
-    """Pixels x cells: the share of each cell that goes to each pixel, along one side."""
-    places = ((np.arange(length) + 0.5) / length - start) / (stop - start) * count
-    distances = np.abs(places.clip(0.5, count - 0.5)[:, None] - (np.arange(count) + 0.5))
-    reach = max(1, count / (length * (stop - start)))
-    weights = (1 - distances / reach).clip(0) * (
-        (places > -reach / 2) & (places < count + reach / 2)
-    )[:, None]
-    return weights / weights.sum(axis=0)
+def _nearness(cells: Floats, box: Shares, shape: tuple[int, ...]) -> Iterator[Floats]:
+    """Pixels x cells, for rows and then for columns: 1 at a cell's centre, and 0 far from it."""
+    for count, (start, stop), length in zip(cells.shape, (box[:2], box[2:]), shape, strict=False):
+        places = ((np.arange(length) + 0.5) / length - start) / (stop - start) * count
+        distances = np.abs(places.clip(0.5, count - 0.5)[:, None] - (np.arange(count) + 0.5))
+        reach = max(1, count / (length * (stop - start)))
+        margin = (reach - 1) / 2  # where pixels are the larger, one at the edge may straddle it
+        covered = (places >= -margin) & (places <= count + margin)
+        yield (1 - distances / reach).clip(0) * covered[:, None]

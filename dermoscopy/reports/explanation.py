@@ -21,7 +21,7 @@ from dermoscopy.network.method import NetworkMethod
 from dermoscopy.paper.method import PaperMethod
 from dermoscopy.preprocessing.picture import Reader
 from dermoscopy.reports.color_panels import ColorPanels, paint_color_panels
-from dermoscopy.reports.evidence import Shares, enlarged, spread
+from dermoscopy.reports.evidence import Shares, interpolated, spread
 from dermoscopy.reports.facts import about, positives_name, target_name
 from dermoscopy.reports.findings import Finding, Term, abcd_terms, describe
 from dermoscopy.reports.layers import Layer, Painter
@@ -132,7 +132,7 @@ class Explanation:
 
     @functools.cached_property
     def structure_maps(self) -> dict[str, Floats]:
-        return {name: enlarged(*parts) for name, parts in self._structures.items()}
+        return {name: interpolated(*parts) for name, parts in self._structures.items()}
 
     @functools.cached_property
     def color_panels(self) -> ColorPanels:
