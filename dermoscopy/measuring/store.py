@@ -63,7 +63,7 @@ class Store:
         n_jobs: int | None,
     ) -> Iterator[T | Failure]:
         """Finish the job, then give the results one at a time."""
-        base = repr((VERSION, _package_stamp(), recipe))
+        base = hashlib.sha256(repr((VERSION, _package_stamp(), recipe)).encode()).digest()
         keys = [hashlib.sha256(repr((base, _identity(x))).encode()).digest() for x in lesions]
         done = {key for (key,) in self._database.execute("SELECT key FROM done")}
         todo = [row for row, key in enumerate(keys) if key not in done]
@@ -168,6 +168,6 @@ def _package_stamp() -> object:
     from importlib import metadata
 
     root = Path(__file__).parent.parent
-    files = sorted(path for path in root.glob("[!_]*/*.*") if path.is_file())
+    files = sorted(path for path in root.rglob("*.*") if path.parent.name != "__pycache__")
     libraries = map(metadata.version, ("numpy", "pillow", "simplejpeg"))
     return [_stamp(str(path)) for path in files], list(libraries)

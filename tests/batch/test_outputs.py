@@ -10,6 +10,8 @@ import pytest
 import dermoscopy as ds
 from dermoscopy.batch.outputs import mask_names
 from dermoscopy.io.atomic import replacing, write_text
+from dermoscopy.measuring.store import _package_stamp
+from dermoscopy.network.encoder import bundled_model_path
 
 posix_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
 QUICK = "--model", "bundled-features"
@@ -97,6 +99,12 @@ def test_a_run_that_stopped_while_writing_goes_on(
     (folder / name).write_bytes(written)
     assert "Reused 40 " in run(*arguments).stderr
     assert not list(folder.glob(".*"))
+
+
+def test_kept_results_depend_on_the_bundled_weights_and_not_on_bytecode():
+    files = {Path(stamp[0]) for stamp in _package_stamp()[0]}
+    assert bundled_model_path() in files
+    assert ".pyc" not in {path.suffix for path in files}
 
 
 def test_a_second_run_is_refused_and_spoils_nothing(run, manifest, tmp_path):
