@@ -45,6 +45,11 @@ def outside_test(folder: Path, name: str, *, masks: bool = False) -> ds.Dataset:
     return data.subset(data.column("split") == OUTSIDE)
 
 
+def some_of(data: ds.Dataset, count: int) -> ds.Dataset:
+    """This many random images, the same on every run."""
+    return data.subset(np.random.default_rng(0).permutation(len(data))[:count])
+
+
 def outside_clinic(folder: Path, method: Method) -> tuple[ds.Dataset, list[Sample]]:
     """HAM10000's rosendahl, measured once for many fits."""
     data = outside_test(folder, "ham10000")

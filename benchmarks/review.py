@@ -15,6 +15,7 @@ from unittest import mock
 import numpy as np
 
 import dermoscopy as ds
+from benchmarks.data import outside_test, some_of
 from dermoscopy.review import auditing, reference
 from dermoscopy.review.embeddings import Embedded, embed_each
 
@@ -65,11 +66,6 @@ def main(data: ds.Dataset, embedded: list[Embedded]) -> None:
     )
 
 
-def chosen_images(folder: Path) -> ds.Dataset:
-    data = ds.load_dataset(folder / "ham10000.csv", where={"dataset": ["rosendahl"]}, masks=False)
-    return data.subset(np.random.default_rng(0).permutation(len(data))[:IMAGES])
-
-
 if __name__ == "__main__":
-    images = chosen_images(Path(sys.argv[1]))
+    images = some_of(outside_test(Path(sys.argv[1]), "ham10000"), IMAGES)
     main(images, list(embed_each(images.lesions, True, -1)))
