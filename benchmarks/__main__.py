@@ -3,7 +3,6 @@
 Usage: python -m benchmarks DATA_FOLDER [SECTION ...]
 """
 
-import compileall
 import functools
 import importlib.util
 import sys
@@ -18,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import dermoscopy as ds
 from benchmarks import baselines, workflows
-from benchmarks.timing import Work, command, compare, python
+from benchmarks.timing import Work, command, compare, compile_sources, python
 from dermoscopy._registry import BUNDLED_MODELS
 
 OPENCV = "NumPy and OpenCV"
@@ -146,7 +145,6 @@ class Benchmarks:
                 compare(f"{name}, {size}, two threads", two, "One thread", one, len(files), 3)
 
     def commands(self) -> None:
-        compileall.compile_dir(Path(ds.__file__).parent, quiet=1)  # as pip does with a wheel
         for name, arguments, modules in (
             ("--help", ["--help"], "numpy"),
             ("predict IMAGE", ["predict", self.usual[0].image], "numpy, PIL.Image, onnxruntime"),
@@ -177,6 +175,7 @@ class Benchmarks:
 
 
 if __name__ == "__main__":
+    compile_sources()
     print("| Work | ms | Baseline | ms | Ratio |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         benchmarks = Benchmarks(Path(sys.argv[1]), Path(scratch))

@@ -19,7 +19,8 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.data import outside_test
+from benchmarks.data import outside_test, some_of
+from benchmarks.timing import compile_sources
 from dermoscopy.cli import main as run_command
 from dermoscopy.datasets.copies import FINGERPRINT_BYTES
 from dermoscopy.measuring.labelled import measure_methods
@@ -65,8 +66,7 @@ def timed(arguments: list[str], samples: list[Sample]) -> tuple[float, float]:
 
 
 def main(folder: Path, scratch: Path) -> None:
-    data = outside_test(folder, "ham10000")
-    data = data.subset(np.random.default_rng(0).permutation(len(data))[:REAL_IMAGES])
+    data = some_of(outside_test(folder, "ham10000"), REAL_IMAGES)
     measured, (samples,) = measure_methods([(NetworkMethod({}), "train")], data, -1).complete()
     for count in COUNTS:
         write_manifest(scratch / f"{count}.csv", measured.data.diagnoses, count)
@@ -85,5 +85,6 @@ def main(folder: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
+    compile_sources()
     with tempfile.TemporaryDirectory() as temporary:
         main(Path(sys.argv[1]), Path(temporary))

@@ -1,10 +1,15 @@
 """Timing two things side by side."""
 
+import compileall
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable
+from pathlib import Path
 from subprocess import DEVNULL
+
+import dermoscopy
 
 Work = Callable[[], object]
 
@@ -22,6 +27,12 @@ def compare(
     ratio = max(best) / min(best)
     verdict = f"{ratio:.2f}x faster" if best[0] <= best[1] else f"{ratio:.2f}x the time"
     print(f"| {name} | {best[0]:.2f} | {baseline} | {best[1]:.2f} | {verdict} |", flush=True)
+
+
+def compile_sources() -> None:
+    """Write the bytecode that pip would, so that no timed process has to compile its imports."""
+    for folder in (Path(dermoscopy.__file__).parent, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
 
 
 def python(*arguments: object) -> None:
