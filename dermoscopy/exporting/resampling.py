@@ -52,7 +52,8 @@ def spreading_matrix(cells: int, start: ndx.Array, stop: ndx.Array, length: ndx.
     places = ((indices(length) + 0.5 - start) / (stop - start) * cells)[:, None]
     distances = abs(ndx.clip(places, 0.5, cells - 0.5) - (indices(cells) + 0.5))
     reach = ndx.maximum(cells / (stop - start), 1)
-    inside = (places > -reach / 2) & (places < cells + reach / 2)
+    margin = (reach - 1) / 2
+    inside = (places >= -margin) & (places <= cells + margin)
     weights = ndx.maximum(1 - distances / reach, 0) * ndx.astype(inside, ndx.float32)
     return weights / ndx.sum(weights, axis=0)
 
